@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/base/progress.h"
+#include "core/record/summary.h"
+
+namespace idem {
+
+struct Variation {
+  std::string path;
+  std::vector<std::string> values;
+
+  /// Reads "PATH=V1,V2". Commas inside quotes or brackets belong to a value. Throws InputError.
+  static Variation parse(std::string_view text);
+};
+
+struct SweepSpec {
+  std::int64_t firstSeed = 1;
+  std::int64_t lastSeed = 100;
+  std::vector<Variation> variations;
+  /// 0 for every core. The result does not depend on it.
+  unsigned threads = 0;
+};
+
+/// All runs with one choice of the varied settings.
+struct SweepCell {
+  /// One value of each variation.
+  std::vector<std::string> values;
+  SharedPlan plan;
+  /// As summaryNames. `ci95` is a half-width.
+  std::vector<std::string> names;
+  std::vector<double> mean;
+  std::vector<double> ci95;
+  std::int64_t runs = 0;
+  std::int64_t violatedRuns = 0;
+  std::int64_t cutShortRuns = 0;
+  std::int64_t worstSeed = 0;
+
+  /// The share of runs with a violation, at 95%. If there was none, the top is still above zero.
+  std::pair<double, double> violationInterval() const;
+};
+
+/// The last variation changes fastest. Throws InputError or Cancelled.
+std::vector<SweepCell> sweep(const Plan& scenario, const SweepSpec& spec, Progress* progress = nullptr);
+
+}  // namespace idem

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace idem {
+
+/// Reads up to `mostBytes`. All functions here throw InputError with the cause; callers add the name.
+std::string readFileStart(const std::filesystem::path& path, std::size_t mostBytes);
+
+/// Calls `write` with a temporary file beside `path`, which takes its place only once it is whole and on
+/// disk.
+void replaceFile(const std::filesystem::path& path,
+                 const std::function<void(const std::filesystem::path&)>& write);
+
+/// Takes text piece by piece.
+using Sink = std::function<void(std::string_view)>;
+Sink sinkTo(std::FILE* stream);
+
+/// Replaces a file with what `write` gives to the sink. A device or pipe is written in place.
+void writeFile(const std::filesystem::path& path, const std::function<void(const Sink&)>& write);
+void writeFile(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace idem

@@ -1,0 +1,128 @@
+#include "core/base/text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace idem {
+namespace {
+
+Translator& currentTranslator() {
+  static Translator translator = nullptr;
+  return translator;
+}
+
+absl::string_view toAbsl(std::string_view text) { return {text.data(), text.size()}; }
+
+bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
+
+bool isControl(char byte) { return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7F; }
+
+std::size_t editDistance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::size_t substitution = diagonal + (letter == to[column - 1] ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({substitution, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+void setTranslator(Translator translator) { currentTranslator() = translator; }
+
+std::string translated(std::string_view english) {
+  return currentTranslator() ? currentTranslator()(english) : std::string(english);
+}
+
+std::string sayWith(fmt::string_view pattern, fmt::format_args arguments) {
+  if (!currentTranslator()) return fmt::vformat(pattern, arguments);
+  return fmt::vformat(translated({pattern.data(), pattern.size()}), arguments);
+}
+
+std::string grouped(std::int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string counted(std::int64_t number, std::string_view one, std::string_view many) {
+  return grouped(number) + ' ' + translated(number == 1 ? one : many);
+}
+
+std::string_view trimmed(std::string_view text) {
+  const absl::string_view inner = absl::StripAsciiWhitespace(toAbsl(text));
+  return {inner.data(), inner.size()};
+}
+
+std::string lowered(std::string_view text) { return absl::AsciiStrToLower(toAbsl(text)); }
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  return absl::StrReplaceAll(toAbsl(text), {{toAbsl(from), toAbsl(to)}});
+}
+
+std::string withPlainSpaces(std::string_view text) {
+  return absl::StrReplaceAll(toAbsl(text), {{"\u00A0", " "}, {"\u202F", " "}, {"\u2009", " "}});
+}
+
+std::size_t countCharacters(std::string_view utf8) {
+  return static_cast<std::size_t>(std::ranges::count_if(utf8, startsCharacter));
+}
+
+std::string shortened(std::string_view utf8, std::size_t characters) {
+  std::string out;
+  std::size_t seen = 0;
+  for (const char& byte : utf8) {
+    if (startsCharacter(byte) && ++seen > characters) return out + "…";
+    if (isControl(byte)) {
+      appendEscaped(out, {&byte, 1});
+    } else {
+      out += byte;
+    }
+  }
+  return out;
+}
+
+void appendEscaped(std::string& out, std::string_view text) {
+  const auto needsEscape = [](char byte) { return byte == '"' || byte == '\\' || isControl(byte); };
+  while (true) {
+    const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, needsEscape) - text.begin());
+    out.append(text.data(), plain);
+    if (plain == text.size()) return;
+    switch (const char byte = text[plain]) {
+      case '"': out += "\\\""; break;
+      case '\\': out += "\\\\"; break;
+      case '\n': out += "\\n"; break;
+      case '\r': out += "\\r"; break;
+      case '\t': out += "\\t"; break;
+      default: out += fmt::format("\\u{:04x}", static_cast<int>(byte));
+    }
+    text.remove_prefix(plain + 1);
+  }
+}
+
+std::string inQuotes(std::string_view text) {
+  std::string out = "\"";
+  appendEscaped(out, text);
+  out += '"';
+  return out;
+}
+
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
+  constexpr std::size_t kComparedLength = 64;
+  const std::string wanted = lowered(word.substr(0, kComparedLength));
+  const auto best = std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
+    // A shortened or padded word ("attempt", "window_size") is nearer than its length suggests.
+    const bool related = wanted.size() > 2 && candidate.size() > 2 &&
+                         (contains(candidate, wanted) || contains(wanted, candidate));
+    const std::size_t distance = editDistance(wanted, candidate.substr(0, kComparedLength));
+    return std::pair(related ? std::min<std::size_t>(distance, 2) : distance, distance);
+  });
+  return best == candidates.end() ? std::string_view{} : *best;
+}
+
+}  // namespace idem

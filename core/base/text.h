@@ -1,0 +1,50 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace idem {
+
+/// Maps an English sentence to the user's language. Set once, before any other thread starts.
+using Translator = std::string (*)(std::string_view english);
+void setTranslator(Translator translator);
+std::string translated(std::string_view english);
+std::string sayWith(fmt::string_view pattern, fmt::format_args arguments);
+
+/// fmt::format for words that people read, which are translated first.
+template <class... Args>
+std::string say(fmt::format_string<const Args&...> pattern, const Args&... arguments) {
+  return sayWith(pattern, fmt::make_format_args(arguments...));
+}
+
+/// "1,234,567", whatever the locale.
+std::string grouped(std::int64_t number);
+/// "1 row", "2 rows".
+std::string counted(std::int64_t number, std::string_view one, std::string_view many);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+std::string_view trimmed(std::string_view text);
+/// ASCII letters only.
+std::string lowered(std::string_view text);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+/// Word processors put no-break spaces between a number and its unit.
+std::string withPlainSpaces(std::string_view text);
+std::size_t countCharacters(std::string_view utf8);
+/// At most `characters` long and on one line, with control characters written out.
+std::string shortened(std::string_view utf8, std::size_t characters);
+
+/// Appends `text` as the inside of a JSON or TOML string.
+void appendEscaped(std::string& out, std::string_view text);
+/// `text` as a JSON or TOML string.
+std::string inQuotes(std::string_view text);
+
+/// The candidate with the fewest edits from `word`, or nothing if there is no candidate.
+std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace idem

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/audit/audit.h"
+#include "core/base/progress.h"
+#include "core/nodes/broker.h"
+#include "core/nodes/gateway.h"
+#include "core/nodes/senders.h"
+#include "core/nodes/service.h"
+
+namespace idem {
+
+/// A run in progress: a plain value over a plan, which must outlive it. A copy goes on by itself.
+class World {
+ public:
+  World(const Plan& plan, const RunOptions& options);
+
+  /// Does everything that is due up to `time`, unless the run ends first.
+  void runUntil(Micros time, Progress* progress = nullptr);
+  /// The rows that the nodes hold now, expired ones included.
+  std::vector<StateRow> state() const;
+  /// Ends the run here. All but the summary is empty unless it was traced; the plan is left for the caller to
+  /// set.
+  Trace finish() &&;
+
+ private:
+  void perform(const Task& task);
+  void onTimedFault(std::uint32_t index);
+  void onRestart(NodeId node);
+  void onRequest(Exchange& exchange);
+  void work(Exchange& exchange);
+  bool answer(Exchange& exchange);
+  void onCallEnded(Call* call);
+  void clearCrashed(NodeId node);
+  void takeEvents();
+  void noteUnfinishedWork();
+  Senders::Tools tools() { return {kernel_, caller_, outboxes_}; }
+  const NodePlan& planOf(NodeId node) const { return kernel_.plan().nodes[node]; }
+
+  Kernel kernel_;
+  Caller caller_;
+  Senders senders_;
+  Outboxes outboxes_;
+  Roster<Broker> brokers_;
+  Roster<Service> services_;
+  Roster<Gateway> gateways_;
+  Audit audit_;
+  Trace trace_;
+};
+
+}  // namespace idem

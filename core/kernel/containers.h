@@ -1,0 +1,139 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "core/base/big_vector.h"
+#include "core/base/chunked.h"
+#include "core/base/hash.h"
+
+namespace idem {
+
+inline constexpr std::uint32_t kNoSlot = 0xFFFFFFFF;
+
+/// A queue that, unlike std::deque, costs nothing until it is used. A search builds millions of worlds.
+template <class T>
+class Fifo {
+ public:
+  bool empty() const { return head_ == items_.size(); }
+  const T& front() const { return items_[head_]; }
+  std::span<const T> items() const { return std::span(items_).subspan(head_); }
+  void push(const T& item) { items_.push_back(item); }
+
+  T pop() {
+    const T item = items_[head_++];
+    if (empty() || (head_ >= kSlack && head_ * 2 >= items_.size())) {
+      items_.erase(items_.begin(), items_.begin() + static_cast<std::ptrdiff_t>(head_));
+      head_ = 0;
+    }
+    return item;
+  }
+
+ private:
+  static constexpr std::size_t kSlack = 1024;
+  std::vector<T> items_;
+  std::size_t head_ = 0;
+};
+
+/// Reusable slots that never move. T has `slot` and `serial`; a free slot's serial is 0.
+template <class T>
+class Pool {
+ public:
+  T& operator[](std::uint32_t slot) { return pages_[slot / kPageSize][slot % kPageSize]; }
+
+  /// What a task or a packet refers to, unless that has since ended or moved on.
+  T* current(std::uint32_t slot, std::uint32_t serial) {
+    T& item = (*this)[slot];
+    return item.serial == serial ? &item : nullptr;
+  }
+
+  T& acquire() {
+    std::uint32_t slot = used_;
+    if (free_.empty()) {
+      if (used_++ % kPageSize == 0) pages_.emplace_back(kPageSize);
+    } else {
+      slot = free_.back();
+      free_.pop_back();
+      (*this)[slot] = T{};
+    }
+    T& item = (*this)[slot];
+    item.slot = slot;
+    renew(item);
+    return item;
+  }
+
+  /// Makes everything that refers to `item` stale.
+  void renew(T& item) { item.serial = ++lastSerial_; }
+
+  void release(T& item) {
+    item.serial = 0;
+    free_.push_back(item.slot);
+  }
+
+  template <class Visit>
+  void forEach(Visit visit) {
+    for (std::uint32_t slot = 0; slot < used_; ++slot) {
+      if ((*this)[slot].serial != 0) visit((*this)[slot]);
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kPageSize = 4;
+  std::vector<std::vector<T>> pages_;
+  std::vector<std::uint32_t> free_;
+  std::uint32_t used_ = 0;
+  std::uint32_t lastSerial_ = 0;
+};
+
+/// A map from (scope, small number) that iterates in order of insertion, so its order may reach a trace.
+/// Neighbouring numbers get neighbouring buckets: IDs are mostly used in order, and then stay in cache.
+template <class Value>
+class IdMap {
+ public:
+  struct Entry {
+    std::uint32_t id;
+    std::uint32_t next;
+    std::uint16_t scope;
+    Value value;
+  };
+
+  std::uint32_t size() const { return entries_.size(); }
+  Entry& entry(std::uint32_t index) { return entries_[index]; }
+  const Entry& entry(std::uint32_t index) const { return entries_[index]; }
+
+  std::uint32_t indexOf(std::uint16_t scope, std::uint32_t id) const {
+    std::uint32_t index = buckets_.empty() ? kNoSlot : buckets_[bucketOf(scope, id)];
+    while (index != kNoSlot && (entries_[index].id != id || entries_[index].scope != scope))
+      index = entries_[index].next;
+    return index;
+  }
+
+  /// Finds or adds an entry. The reference is valid until the next is added.
+  Value& at(std::uint16_t scope, std::uint32_t id) {
+    if (const std::uint32_t index = indexOf(scope, id); index != kNoSlot) return entries_[index].value;
+    if (size() == buckets_.size()) grow();
+    return entries_.push({id, std::exchange(buckets_[bucketOf(scope, id)], size()), scope, Value{}}).value;
+  }
+
+ private:
+  std::size_t bucketOf(std::uint16_t scope, std::uint32_t id) const {
+    return (id + scramble((std::uint64_t{scope} << 32U | id) >> bits_)) & (buckets_.size() - 1);
+  }
+
+  void grow() {
+    bits_ += 2;
+    buckets_.assign(std::size_t{1} << bits_, kNoSlot);
+    for (std::uint32_t index = 0; index < size(); ++index) {
+      Entry& each = entries_[index];
+      each.next = std::exchange(buckets_[bucketOf(each.scope, each.id)], index);
+    }
+  }
+
+  Chunked<Entry> entries_;
+  BigVector<std::uint32_t> buckets_;
+  unsigned bits_ = 0;
+};
+
+}  // namespace idem

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/kernel/agenda.h"
+#include "core/kernel/exchange.h"
+#include "core/kernel/faults.h"
+#include "core/kernel/journal.h"
+#include "core/record/payloads.h"
+#include "core/record/summary.h"
+#include "core/record/texts.h"
+
+namespace idem {
+
+struct RunOptions {
+  bool traced = false;
+  /// In place of the plan's.
+  std::optional<std::int64_t> seed = {};
+  /// Faults beside the plan's own, and where to note each place at which one could strike. For the search.
+  std::span<const Fault> addedFaults = {};
+  std::vector<Site>* sites = nullptr;
+};
+
+/// What every node has, whatever its kind.
+struct Process {
+  bool down = false;
+  Micros downUntil = 0;
+  EventId crash = kNoEvent;
+  /// For {session} and {seq}.
+  std::uint32_t session = 1;
+  std::uint32_t lastSeq = 0;
+};
+
+/// What all nodes share: time, the journal, the faults, and who is up.
+class Kernel {
+ public:
+  Kernel(const Plan& plan, const RunOptions& options);
+
+  const Plan& plan() const { return *plan_; }
+  Micros now() const { return agenda.now(); }
+  Dice dice(const Aim& aim) const { return {*plan_, seed_, aim}; }
+
+  /// Records an event that belongs to no strand. The reference is valid until the next event.
+  Event& record(Kind kind, NodeId node, EventId cause, MessageAddress message = {kNoOp, 0}) {
+    return journal.add(
+        {.time = now(), .cause = cause, .op = message.op, .node = node, .item = message.item, .kind = kind});
+  }
+
+  /// Records an event about one message of a strand. It is a side branch: the strand's chain does not pass
+  /// through it.
+  Event& note(const Strand& strand, Kind kind, const Message& message) {
+    return journal.add({now(), 0, strand.last, strand.aim.op, strand.aim.attempt, message.key, message.gid,
+                        strand.node, strand.peer, message.station, message.item, kind});
+  }
+
+  /// The same about all its messages.
+  Event& note(const Strand& strand, Kind kind) {
+    Event& event = note(strand, kind, strand.messages.front());
+    if (strand.messages.size() > 1) {
+      event.key = kNoText;
+      event.gid = 0;
+      event.item = 0;
+    }
+    return event;
+  }
+
+  /// Records the next event of a strand.
+  Event& advance(Strand& strand, Kind kind) {
+    Event& event = note(strand, kind);
+    strand.last = journal.last();
+    return event;
+  }
+
+  /// Passes a fault point. If this returns true, the node crashed or `resume` is scheduled, and the work must
+  /// stop.
+  bool interrupted(Strand& strand, Point point, Task::Type resume) {
+    return !strand.copy && !faults.quiet() && meetFaults(strand, point, resume);
+  }
+  /// Ends a strand's pause, if it is in one.
+  void resume(Strand& strand) {
+    if (std::exchange(strand.paused, false)) advance(strand, Kind::resumed);
+  }
+
+  void crashAtTime(const Fault& fault);
+  /// Returns false if a longer outage has taken this one's place.
+  bool restart(NodeId node);
+
+  /// Fills in a message's payload and key. Without `payload`, it keeps the one it has.
+  void compose(Message& message, const Strand& author, const Template& key, const PayloadTemplate* payload,
+               std::uint32_t turn);
+  Gid newGid(MessageAddress message, Gid kind);
+
+  Agenda agenda;
+  Journal journal;
+  Faults faults;
+  Interner interner;
+  Payloads payloads;
+  Pool<Exchange> exchanges;
+  std::vector<Process> processes;
+  /// Nodes that have just gone down. The world clears their work away once the current task ends.
+  Fifo<NodeId> justCrashed;
+  Cut cut = Cut::none;
+
+ private:
+  bool meetFaults(Strand& strand, Point point, Task::Type resume);
+  void takeDown(NodeId node, Micros duration);
+
+  const Plan* plan_;
+  std::uint64_t seed_;
+  BigVector<std::uint8_t> gidsOfMessage_;
+  std::uint32_t spareGids_ = 0;
+  std::string scratch_;
+};
+
+}  // namespace idem

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/kernel/dice.h"
+
+namespace idem {
+
+/// The wait after the `failures`-th failure. `lastWait` is the one before, or 0.
+inline Micros backoffAfter(const RetryPolicy& retry, std::uint32_t failures, Micros lastWait,
+                           const Dice& dice) {
+  if (!retry.delays.empty()) return retry.delays[failures - 1];
+  const unsigned doublings = std::min(failures - 1, 63U);
+  const Micros full = retry.base > (retry.cap >> doublings) ? retry.cap : retry.base << doublings;
+  switch (retry.jitter) {
+    case Jitter::full: return dice.uniform(Purpose::jitter, 0, full);
+    case Jitter::equal: return dice.uniform(Purpose::jitter, full / 2, full - full / 2);
+    case Jitter::decorrelated: {
+      const Micros last = std::max(lastWait, retry.base);
+      return std::min(retry.cap,
+                      dice.uniform(Purpose::jitter, retry.base, later(last, later(last, last)) - retry.base));
+    }
+    case Jitter::none: break;
+  }
+  return full;
+}
+
+}  // namespace idem

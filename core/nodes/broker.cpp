@@ -1,0 +1,218 @@
+#include "core/nodes/broker.h"
+
+#include "core/base/text.h"
+#include "core/kernel/network.h"
+
+namespace idem {
+namespace {
+
+/// The values of Exchange::step at a broker.
+enum BrokerStep : std::uint8_t { kAdmitting, kClaiming, kStoring };
+
+bool isTransaction(const Kernel& kernel, const Exchange& request) {
+  // Further down a pipeline, a transaction's messages travel alone.
+  const SendPlan& send = kernel.plan().sendOf(request.aim.op);
+  return send.mode == Mode::transaction && request.peer == send.from;
+}
+
+bool isDoomed(const Kernel& kernel, const Exchange& request) {
+  return firstError(request.messages) != Reason::none && isTransaction(kernel, request);
+}
+
+/// Neither failed nor suppressed.
+bool isToBeStored(const Message& message) {
+  return message.error == Reason::none && message.obstacle == kNoEvent;
+}
+
+void failAll(Exchange& request, Reason error, EventId obstacle) {
+  for (Message& message : request.messages) {
+    if (message.error != Reason::none) continue;
+    message.error = error;
+    message.obstacle = obstacle;
+  }
+}
+
+void noteRejection(Event& event, const Message& message) {
+  event.reason = message.error;
+  event.value = message.obstacle;
+}
+
+/// All fail as one: for good if any message did, since a retry would meet the same.
+void abortTransaction(Kernel& kernel, Exchange& request) {
+  const bool final = std::ranges::any_of(request.messages, isFinal, &Message::error);
+  const Reason cause = firstError(request.messages);
+  for (Message& message : request.messages) {
+    if (message.error == Reason::none || isFinal(message.error) != final) {
+      message.error = final ? Reason::abortedFinal : Reason::aborted;
+    }
+    message.gid = 0;
+  }
+  kernel.advance(request, Kind::transactionAborted).reason = cause;
+}
+
+}  // namespace
+
+std::optional<StateRow> Broker::Key::shown(TextId key, std::uint16_t /*scope*/) const {
+  return StateRow{.table = StateTable::keys, .station = station, .key = key, .number = gid, .value = expires};
+}
+
+bool Broker::work(Kernel& kernel, Caller& caller, Exchange& request) {
+  if (request.step == kAdmitting) {
+    checkLimits(kernel, request);
+    if (request.messages.front().error == Reason::none) injectFailures(kernel, request);
+    request.step = kClaiming;
+  }
+  if (request.step == kClaiming) {
+    if (!claims_.empty() && waitsForClaim(kernel, request)) return false;
+    meetLiveKeys(kernel, request);
+    // A lone message that is stored at once can meet no rival.
+    if (plan_->stepTime > 0 || request.messages.size() > 1) claimKeys(kernel, request);
+    request.step = kStoring;
+    if (plan_->stepTime > 0 && !isDoomed(kernel, request) &&
+        std::ranges::any_of(request.messages, isToBeStored)) {
+      kernel.advance(request, Kind::claimed);
+      spendStepTime(kernel, request, plan_->stepTime);
+      return false;
+    }
+  }
+  conclude(kernel, caller, request);
+  if (!claims_.empty()) freeClaims(kernel, request);
+  return true;
+}
+
+void Broker::checkLimits(Kernel& kernel, Exchange& request) const {
+  if (request.messages.size() > plan_->maxBatch) failAll(request, Reason::batchTooLarge, kNoEvent);
+  const auto tooLong = [&](const Message& message) {
+    const std::string_view key = kernel.interner.texts()[message.key];
+    return key.size() > plan_->maxKeyLength && countCharacters(key) > plan_->maxKeyLength;
+  };
+  if (std::ranges::any_of(request.messages, tooLong)) failAll(request, Reason::keyTooLong, kNoEvent);
+}
+
+bool Broker::waitsForClaim(Kernel& kernel, Exchange& request) {
+  if (isDoomed(kernel, request)) return false;
+  for (const Message& message : request.messages) {
+    const auto claim = message.error == Reason::none ? claims_.find(claimKeyOf(message)) : claims_.end();
+    if (claim == claims_.end()) continue;
+    if (plan_->rejectInFlight) {
+      failAll(request, Reason::inFlight, claim->second.event);
+      return false;
+    }
+    kernel.advance(request, Kind::waiting).value = claim->second.event;
+    claim->second.waiters.push(kernel, request);
+    return true;
+  }
+  return false;
+}
+
+const Broker::Key* Broker::liveKey(const Kernel& kernel, const Message& message) const {
+  const Key* key = message.key == kNoText ? nullptr : keys_.find(message.key, scopeOf(message));
+  return key && kernel.now() < key->expires ? key : nullptr;
+}
+
+void Broker::meetLiveKeys(Kernel& kernel, Exchange& request) const {
+  for (Message& message : request.messages) {
+    const Key* key = message.error == Reason::none ? liveKey(kernel, message) : nullptr;
+    if (!key) continue;
+    message.obstacle = key->event;
+    if (key->error != Reason::none) {
+      message.error = key->error;
+    } else if (plan_->rejectMismatch &&
+               !kernel.payloads.equal(kernel.plan(), key->payload, message.payload)) {
+      message.error = Reason::mismatch;
+    } else {
+      message.gid = key->gid;
+    }
+  }
+}
+
+void Broker::claimKeys(Kernel& kernel, Exchange& request) {
+  for (Message& message : request.messages) {
+    if (!isToBeStored(message) || message.key == kNoText) continue;
+    const auto [claim, first] =
+        claims_.try_emplace(claimKeyOf(message), Claim{request.slot, message.payload, request.arrival});
+    // A key that occurs twice in the request. If the payloads agree, the second is suppressed as it is
+    // stored.
+    if (!first && plan_->rejectMismatch &&
+        !kernel.payloads.equal(kernel.plan(), claim->second.payload, message.payload)) {
+      message.error = Reason::mismatch;
+    }
+  }
+}
+
+void Broker::freeClaims(Kernel& kernel, const Exchange& request) {
+  for (const Message& message : request.messages) {
+    const auto claim = claims_.find(claimKeyOf(message));
+    if (claim == claims_.end() || claim->second.request != request.slot) continue;
+    while (claim->second.waiters.length > 0) claim->second.waiters.wakeFirst(kernel);
+    claims_.erase(claim);
+  }
+}
+
+void Broker::conclude(Kernel& kernel, Caller& caller, Exchange& request) {
+  const bool transaction = isTransaction(kernel, request);
+  const bool aborts = transaction && firstError(request.messages) != Reason::none;
+  const Reason firstAnswer = request.messages.front().error;
+  const bool failsAsOne =
+      firstAnswer != Reason::none && std::ranges::all_of(request.messages, [&](const Message& message) {
+        return message.error == firstAnswer;
+      });
+  if (failsAsOne) noteRejection(kernel.note(request, Kind::rejected), request.messages.front());
+  for (Message& message : request.messages) {
+    if (message.error == Reason::none) {
+      if (!aborts) store(kernel, caller, request, message);
+      continue;
+    }
+    if (!failsAsOne) noteRejection(kernel.note(request, Kind::rejected, message), message);
+    const bool injected = message.error == Reason::injected || message.error == Reason::injectedFinal;
+    if (injected && plan_->cacheErrors && !transaction && !liveKey(kernel, message)) {
+      remember(kernel, message, isFinal(message.error) ? Reason::cachedFinal : Reason::cached);
+    }
+  }
+  if (request.messages.size() == 1) request.last = kernel.journal.last();
+  if (aborts) {
+    abortTransaction(kernel, request);
+  } else if (transaction) {
+    kernel.advance(request, Kind::transactionCommitted);
+  }
+}
+
+void Broker::store(Kernel& kernel, Caller& caller, Exchange& request, Message& message) {
+  const Key* twin =
+      request.messages.size() > 1 && message.obstacle == kNoEvent ? liveKey(kernel, message) : nullptr;
+  if (twin && twin->error == Reason::none) {
+    message.gid = twin->gid;
+    message.obstacle = twin->event;
+  }
+  if (message.obstacle != kNoEvent) {
+    kernel.note(request, Kind::suppressed, message).value = message.obstacle;
+    return;
+  }
+  const MessageAddress address{request.aim.op, message.item};
+  message.gid = kernel.newGid(address, kMessageGid);
+  kernel.note(request, Kind::stored, message).value = message.replay;
+  remember(kernel, message, Reason::none);
+  for (const NodeId subscriber : kernel.plan().stations[message.station].consumers) {
+    caller.openFollowUp(request, subscriber, address, message, kernel.journal.last());
+  }
+}
+
+void Broker::remember(Kernel& kernel, const Message& message, Reason error) {
+  if (message.key == kNoText) return;
+  const Micros expires = later(kernel.now(), kernel.plan().stations[message.station].window);
+  keys_.put(kernel.journal, message.key,
+            {expires, message.gid, message.payload, kernel.journal.last(), message.station, error},
+            scopeOf(message));
+}
+
+void Broker::onCallEnded(Kernel& kernel, Caller& caller, Call& delivery) {
+  if (!delivery.succeeded) kernel.advance(delivery, Kind::deadLettered);
+  caller.release(delivery);
+}
+
+void Broker::onCrash(Kernel& kernel) {
+  claims_.clear();
+  if (plan_->keysInMemory) keys_.clear(kernel.journal);
+}
+
+}  // namespace idem

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "core/nodes/caller.h"
+#include "core/nodes/wait_queue.h"
+
+namespace idem {
+
+/// Stores messages, suppresses those whose key is live, and delivers to subscribers.
+class Broker {
+ public:
+  static bool serves(const NodePlan& node) { return node.kind == NodeKind::broker; }
+  Broker(const Plan& plan, NodeId node) : plan_(&plan.nodes[node].broker), keys_(node) {}
+
+  /// Takes a request as far as it can go now. Returns true once its messages have their answers.
+  bool work(Kernel& kernel, Caller& caller, Exchange& request);
+  static void onCallEnded(Kernel& kernel, Caller& caller, Call& delivery);
+  void onCrash(Kernel& kernel);
+  void appendState(std::vector<StateRow>& out) const { keys_.appendShown(out); }
+
+ private:
+  /// A stored message's key, or with `error`, a failure that is kept for retries.
+  struct Key {
+    Micros expires = 0;
+    Gid gid = 0;
+    PayloadId payload = 0;
+    EventId event = kNoEvent;
+    StationId station = kNoStation;
+    Reason error = Reason::none;
+
+    std::optional<StateRow> shown(TextId key, std::uint16_t scope) const;
+  };
+  struct Claim {
+    std::uint32_t request = kNoSlot;
+    PayloadId payload = 0;
+    EventId event = kNoEvent;
+    WaitQueue waiters = {};
+  };
+  using ClaimKey = std::pair<std::uint16_t, TextId>;
+
+  std::uint16_t scopeOf(const Message& message) const { return plan_->oneKeySpace ? 0 : message.station; }
+  ClaimKey claimKeyOf(const Message& message) const { return {scopeOf(message), message.key}; }
+  const Key* liveKey(const Kernel& kernel, const Message& message) const;
+  void checkLimits(Kernel& kernel, Exchange& request) const;
+  bool waitsForClaim(Kernel& kernel, Exchange& request);
+  void meetLiveKeys(Kernel& kernel, Exchange& request) const;
+  void claimKeys(Kernel& kernel, Exchange& request);
+  void freeClaims(Kernel& kernel, const Exchange& request);
+  void conclude(Kernel& kernel, Caller& caller, Exchange& request);
+  void store(Kernel& kernel, Caller& caller, Exchange& request, Message& message);
+  void remember(Kernel& kernel, const Message& message, Reason error);
+
+  const BrokerPlan* plan_;
+  Table<Key> keys_;
+  absl::flat_hash_map<ClaimKey, Claim> claims_;
+};
+
+}  // namespace idem

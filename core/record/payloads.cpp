@@ -1,0 +1,101 @@
+#include "core/record/payloads.h"
+
+#include <fmt/compile.h>
+
+#include "core/base/hash.h"
+
+namespace idem {
+namespace {
+
+const PayloadTemplate& payloadTemplateOf(const Plan& plan, const Stamp& stamp) {
+  const std::optional<PayloadTemplate>& emitted = plan.nodes[stamp.author].service.emit.payload;
+  return emitted ? *emitted : plan.sendOf(stamp.message.op).message(stamp.message.item).payload;
+}
+
+void appendNumber(std::string& out, std::int64_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
+}
+
+void appendUuid(std::string& out, const Plan& plan, std::uint64_t seed, const Stamp& stamp,
+                Placeholder kind) {
+  const SendPlan& send = plan.sendOf(stamp.message.op);
+  const NodePlan& author = plan.nodes[stamp.author];
+  std::uint64_t high = combine(seed, send.nameHash);
+  high = combine(combine(high, send.numberOf(stamp.message.op)), stamp.message.item);
+  high = combine(combine(high, author.nameHash), static_cast<std::uint64_t>(kind));
+  if (kind != Placeholder::uuidStored) high = combine(high, stamp.session);
+  // A service that applies one request twice makes two messages, each with its own.
+  if (kind == Placeholder::uuidPerTry || (kind == Placeholder::uuid && author.kind == NodeKind::service)) {
+    high = combine(high, stamp.turn);
+  }
+  const std::uint64_t low = combine(high, 0);
+  fmt::format_to(std::back_inserter(out), FMT_COMPILE("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}"), high >> 32U,
+                 high >> 16U & 0xFFFFU, high & 0xFFFU, 0x8000U | low >> 50U, low & 0xFFFFFFFFFFFFU);
+}
+
+}  // namespace
+
+PayloadId Payloads::make(const Plan& plan, const PayloadTemplate& payload, const Stamp& stamp) {
+  const SendPlan& send = plan.sendOf(stamp.message.op);
+  if (stamp.author == send.from && payload.json.mostVariable <= Placeholder::created) {
+    const bool constant = payload.json.mostVariable == Placeholder::literal;
+    return send.messageId(constant ? send.firstOp : stamp.message.op, stamp.message.item);
+  }
+  stamps_.push(stamp);
+  return plan.messageCount + stamps_.size() - 1;
+}
+
+Stamp Payloads::stampOf(const Plan& plan, PayloadId id) const {
+  if (id >= plan.messageCount) return stamps_[id - plan.messageCount];
+  const MessageAddress message = plan.addressOf(id);
+  return {message, plan.sendOf(message.op).from};
+}
+
+std::string Payloads::json(const Plan& plan, PayloadId id) const {
+  const Stamp stamp = stampOf(plan, id);
+  std::string out;
+  fill(plan, payloadTemplateOf(plan, stamp).json, stamp, id, out);
+  return out;
+}
+
+std::string Payloads::field(const Plan& plan, PayloadId id, std::string_view name) const {
+  const Stamp stamp = stampOf(plan, id);
+  const auto& fields = payloadTemplateOf(plan, stamp).fields;
+  std::string out;
+  if (const auto found = fields.find(name); found != fields.end()) fill(plan, found->second, stamp, id, out);
+  return out;
+}
+
+void Payloads::fill(const Plan& plan, const Template& text, const Stamp& stamp, PayloadId payload,
+                    std::string& out) const {
+  const SendPlan& send = plan.sendOf(stamp.message.op);
+  for (const Template::Part& part : text.parts) {
+    switch (part.placeholder) {
+      case Placeholder::literal: out += part.text; break;
+      case Placeholder::n: appendNumber(out, send.numberOf(stamp.message.op)); break;
+      case Placeholder::i: appendNumber(out, stamp.message.item); break;
+      case Placeholder::from: out += plan.nodes[send.from].name; break;
+      case Placeholder::created: appendNumber(out, send.dueAt(stamp.message.op) / kMillisecond); break;
+      case Placeholder::now: appendNumber(out, stamp.now / kMillisecond); break;
+      case Placeholder::seq: appendNumber(out, stamp.seq); break;
+      case Placeholder::session: appendNumber(out, stamp.session); break;
+      case Placeholder::row: appendNumber(out, stamp.turn); break;
+      case Placeholder::uuid:
+      case Placeholder::uuidStored:
+      case Placeholder::uuidPerTry: appendUuid(out, plan, seed_, stamp, part.placeholder); break;
+      case Placeholder::hash: out += fmt::format("{:016x}", stableHash(json(plan, payload))); break;
+      case Placeholder::payloadField: out += field(plan, payload, part.text); break;
+    }
+  }
+}
+
+std::string Payloads::rowName(const Plan& plan, MessageAddress message) const {
+  const SendPlan& send = plan.sendOf(message.op);
+  if (send.row.parts.empty()) return plan.messageName(plan.factOf(message));
+  std::string name;
+  fill(plan, send.row, {message, send.from}, 0, name);
+  return name;
+}
+
+}  // namespace idem

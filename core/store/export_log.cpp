@@ -1,0 +1,177 @@
+#include <array>
+
+#include "core/base/text.h"
+#include "core/store/exports.h"
+
+namespace idem {
+namespace {
+
+constexpr std::array<std::string_view, 18> kLogFields{
+    "seq", "time_us", "node",  "kind",     "op",     "item", "attempt",     "peer", "channel",
+    "key", "gid",     "cause", "original", "reason", "mark", "duration_us", "row",  "payload"};
+
+void appendInteger(std::string& out, std::int64_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
+}
+
+struct JsonLine {
+  std::string& out;
+  std::size_t field = 0;
+
+  void name() {
+    static const std::vector<std::string> prefixes = [] {
+      std::vector<std::string> all;
+      all.reserve(kLogFields.size());
+      for (const std::string_view each : kLogFields)
+        all.push_back(fmt::format("{}\"{}\":", all.empty() ? '{' : ',', each));
+      return all;
+    }();
+    out += prefixes[field++];
+  }
+  void none() { json("null"); }
+  void json(std::string_view value) {
+    name();
+    out += value;
+  }
+  void number(std::int64_t value) {
+    // Past 2^53, readers that use doubles would round it.
+    const bool exact = value <= std::int64_t{1} << 53U;
+    name();
+    if (!exact) out += '"';
+    appendInteger(out, value);
+    if (!exact) out += '"';
+  }
+  void text(std::string_view value) {
+    name();
+    out += '"';
+    appendEscaped(out, value);
+    out += '"';
+  }
+  void end() { out += "}\n"; }
+};
+
+struct CsvLine {
+  std::string& out;
+
+  void none() { out += ','; }
+  void json(std::string_view value) { text(value); }
+  void number(std::int64_t value) {
+    appendInteger(out, value);
+    out += ',';
+  }
+  void text(std::string_view value) {
+    appendCsvText(out, value);
+    out += ',';
+  }
+  void end() {
+    out.back() = '\r';
+    out += '\n';
+  }
+};
+
+/// Gives `line` the values of kLogFields, in order.
+template <class Line>
+void writeEventLine(Line line, const Narrator& narrator, EventId id) {
+  const Run& run = narrator.run();
+  const Event& event = run[id];
+  const Kind kind = event.kind;
+  const auto text = [&](std::string_view value) { value.empty() ? line.none() : line.text(value); };
+  const auto number = [&](std::int64_t value) { value == 0 ? line.none() : line.number(value); };
+  line.number(id + 1);
+  line.number(event.time);
+  text(narrator.node(event.node));
+  text(nameOf(kind));
+  text(run.plan().opName(event.op));
+  number(event.item);
+  number(event.attempt);
+  text(narrator.node(event.peer));
+  text(narrator.channel(event.station));
+  narrator.hides(event.key) ? text(narrator.key(event.key)) : text(run.trace().texts[event.key]);
+  text(gidText(event.gid));
+  number(event.cause + 1);
+  number(kind == Kind::suppressed || kind == Kind::replayed ? event.linked() + 1 : 0);
+  text(nameOf(event.reason));
+  text(nameOf(event.mark));
+  kind == Kind::backoff || kind == Kind::crashed || kind == Kind::paused ? line.number(event.value)
+                                                                         : line.none();
+  number(kind >= Kind::committed && kind <= Kind::parked ? event.value : 0);
+  if ((kind == Kind::requestSent || kind == Kind::messageSent) && event.item != 0) {
+    const std::string payload = narrator.payload(static_cast<PayloadId>(event.value));
+    narrator.privacy().withPayloads ? line.json(payload) : line.text(payload);
+  } else {
+    line.none();
+  }
+  line.end();
+}
+
+template <class WriteRow>
+void writeRows(const ExportJob& job, const TableSpec& table, Outlet& outlet, WriteRow writeRow) {
+  const Narrator narrator(job.run, job.privacy);
+  forEachRow(narrator, table, job.scope, job.progress, [&](std::uint32_t row) {
+    writeRow(narrator, row);
+    outlet.flushIfFull();
+  });
+  outlet.flush();
+}
+
+void writeCsvTable(const ExportJob& job, const TableSpec& table, Outlet& outlet) {
+  CsvLine line{outlet.text};
+  for (const Column& column : table.columns) line.text(translated(column.title));
+  line.end();
+  writeRows(job, table, outlet, [&](const Narrator& narrator, std::uint32_t row) {
+    const RowView view{narrator, row, job.run.size()};
+    for (const Column& column : table.columns) {
+      const std::string cell = column.cell(view).text;
+      const bool plainNumber = column.style == Column::Style::number && !cell.empty() &&
+                               cell.find_first_not_of("-0123456789,") == std::string::npos;
+      if (plainNumber) {
+        outlet.text += replaced(cell, ",", "") + ',';
+      } else {
+        // A badge's symbol is for the eye, and would look like a formula.
+        line.text(column.style == Column::Style::badge ? cell.substr(cell.find(' ') + 1) : cell);
+      }
+    }
+    line.end();
+  });
+}
+
+}  // namespace
+
+void appendCsvText(std::string& out, std::string_view text) {
+  if (text.empty()) return;
+  const char first = text.front();
+  const bool formula =
+      first == '=' || first == '+' || first == '-' || first == '@' || first == '\t' || first == '\r';
+  const bool needsQuotes = std::ranges::any_of(text, [](char byte) {
+    return byte == '"' || byte == ',' || byte == ';' || byte == '\t' || byte == '\n' || byte == '\r';
+  });
+  if (needsQuotes) out += '"';
+  if (formula) out += '\'';
+  if (needsQuotes) {
+    (out += replaced(text, "\"", "\"\"")) += '"';
+  } else {
+    out += text;
+  }
+}
+
+void writeJsonLines(const ExportJob& job, const Sink& sink) {
+  Outlet outlet(sink);
+  writeRows(job, *findTable("events"), outlet, [&](const Narrator& narrator, EventId id) {
+    writeEventLine(JsonLine{outlet.text}, narrator, id);
+  });
+}
+
+void writeCsv(const ExportJob& job, const Sink& sink) {
+  Outlet outlet(sink);
+  if (job.table) {
+    writeCsvTable(job, *job.table, outlet);
+    return;
+  }
+  outlet.text = fmt::format("{}\r\n", fmt::join(kLogFields, ","));
+  writeRows(job, *findTable("events"), outlet, [&](const Narrator& narrator, EventId id) {
+    writeEventLine(CsvLine{outlet.text}, narrator, id);
+  });
+}
+
+}  // namespace idem

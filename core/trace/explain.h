@@ -1,0 +1,86 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/trace/narrator.h"
+
+namespace idem {
+
+/// The root of a finding. Findings with the same one at the same place are alike.
+enum class Cause : std::uint8_t {
+  none,
+  // Duplicates.
+  noKey,
+  keyChanged,
+  windowClosed,
+  keysForgotten,
+  noGuard,
+  noIdentity,
+  identityChanged,
+  race,
+  leaseExpired,
+  notRecorded,
+  versionReread,
+  balanceOnly,
+  staleOverwrite,
+  otherRow,
+  // Losses.
+  sharedKey,
+  tokenExpired,
+  recordedFirst,
+  neverApplies,
+  cursorSkipped,
+  crashBeforePublish,
+  publishGaveUp,
+  // Phantoms.
+  crashBeforeCommit,
+  rolledBackThoughStored,
+  // Undelivered.
+  gaveUp,
+  notCommitted,
+  deadLetter,
+  handoffFailed,
+  noWorkflow,
+  parked,
+  underWay,
+};
+
+struct Diagnosis {
+  Cause cause = Cause::none;
+  /// "The key changed between tries."
+  std::string summary;
+  /// What would prevent it.
+  std::string advice;
+  std::vector<EventId> evidence = {};
+};
+
+struct Explanation {
+  struct Line {
+    EventId event;
+    std::string text;
+  };
+  std::string title;
+  /// In order of time.
+  std::vector<Line> chain;
+  Diagnosis diagnosis;
+};
+
+Explanation explainEvent(const Narrator& narrator, EventId id);
+Explanation explainFinding(const Narrator& narrator, std::size_t finding);
+
+/// Why the node that did `first` did not stop `second`: two storings, receipts or effects of one fact.
+Diagnosis diagnoseDuplicate(const Narrator& narrator, EventId first, EventId second);
+/// Why a fact is lost, phantom or undelivered.
+Diagnosis diagnoseAbsence(const Narrator& narrator, const Finding& finding, EventId anchor);
+
+struct FindingGroup {
+  /// The first of them, explained.
+  std::size_t example = 0;
+  Explanation explanation;
+  std::int64_t count = 0;
+};
+/// Like findings together, violations first.
+std::vector<FindingGroup> groupFindings(const Narrator& narrator, std::span<const std::uint32_t> findings);
+
+}  // namespace idem
