@@ -45,3 +45,5 @@ endfunction()
 
 add_subdirectory(resources)
 add_subdirectory(core)
+add_subdirectory(ui)
+add_subdirectory(app)

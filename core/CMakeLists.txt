@@ -1,6 +1,6 @@
 idem_library(base fmt::fmt absl::strings)
 idem_library(scenario idem_base idem_resources tomlplusplus::tomlplusplus)
-idem_library(record idem_scenario absl::flat_hash_set absl::hash)
+idem_library(record idem_scenario absl::hash)
 idem_library(kernel idem_record absl::inlined_vector)
 idem_library(nodes idem_kernel absl::btree absl::flat_hash_map)
 idem_library(audit idem_record)

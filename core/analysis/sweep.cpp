@@ -1,5 +1,6 @@
 #include "core/analysis/sweep.h"
 
+#include <charconv>
 #include <cmath>
 
 #include "core/analysis/parallel.h"
@@ -21,6 +22,14 @@ double studentQuantile(std::int64_t freedom) {
   if (std::cmp_less_equal(freedom, kSmall.size())) return kSmall.at(static_cast<std::size_t>(freedom - 1));
   const auto n = static_cast<double>(freedom);
   return kNormalQuantile + 2.372272 / n + 2.8225 / (n * n) + 2.556 / (n * n * n);
+}
+
+std::int64_t seedNumber(std::string_view text) {
+  text = trimmed(text);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) refuse("expected a range of whole numbers, as in 1..100");
+  return number;
 }
 
 struct Sample {
@@ -91,6 +100,13 @@ std::vector<SweepCell> cellsOf(const Plan& scenario, const std::vector<Variation
 }
 
 }  // namespace
+
+SweepSpec SweepSpec::overSeeds(std::string_view range) {
+  const std::size_t dots = range.find("..");
+  return {seedNumber(range.substr(0, dots)),
+          seedNumber(dots == std::string_view::npos ? range : range.substr(dots + 2)),
+          {}};
+}
 
 Variation Variation::parse(std::string_view text) {
   const std::size_t equals = text.find('=');

@@ -22,6 +22,9 @@ struct SweepSpec {
   std::vector<Variation> variations;
   /// 0 for every core. The result does not depend on it.
   unsigned threads = 0;
+
+  /// Reads "1..100", or one seed. Throws InputError.
+  static SweepSpec overSeeds(std::string_view range);
 };
 
 /// All runs with one choice of the varied settings.

@@ -93,10 +93,10 @@ template <class Value>
 class IdMap {
  public:
   struct Entry {
+    [[no_unique_address]] Value value;
     std::uint32_t id;
     std::uint32_t next;
     std::uint16_t scope;
-    Value value;
   };
 
   std::uint32_t size() const { return entries_.size(); }
@@ -114,7 +114,7 @@ class IdMap {
   Value& at(std::uint16_t scope, std::uint32_t id) {
     if (const std::uint32_t index = indexOf(scope, id); index != kNoSlot) return entries_[index].value;
     if (size() == buckets_.size()) grow();
-    return entries_.push({id, std::exchange(buckets_[bucketOf(scope, id)], size()), scope, Value{}}).value;
+    return entries_.push({Value{}, id, std::exchange(buckets_[bucketOf(scope, id)], size()), scope}).value;
   }
 
  private:

@@ -11,6 +11,8 @@ namespace idem {
 /// One message on its way, and the answer to it.
 struct Message {
   TextId key = kNoText;
+  /// Not 0 while the key is a draft.
+  std::uint32_t keyHash = 0;
   PayloadId payload = 0;
   Gid gid = 0;
   /// The operator's replay that it descends from, or 0.

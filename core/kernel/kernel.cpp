@@ -6,7 +6,7 @@ namespace idem {
 namespace {
 
 /// Room for a key a message saves rehashing, but a run may end long before its last message.
-constexpr std::size_t kMostReservedTexts = std::size_t{1} << 24U;
+constexpr std::size_t kMostReservedTexts = std::size_t{1} << 22U;
 
 }  // namespace
 
@@ -79,7 +79,10 @@ void Kernel::compose(Message& message, const Strand& author, const Template& key
   if (payload) message.payload = payloads.make(*plan_, *payload, stamp);
   scratch_.clear();
   payloads.fill(*plan_, key, stamp, message.payload, scratch_);
-  message.key = interner.intern(scratch_, key.mostVariable == Placeholder::payloadField);
+  const Interner::Draft draft =
+      interner.draft(scratch_, message.key, key.mostVariable == Placeholder::payloadField);
+  message.key = draft.id;
+  message.keyHash = draft.hash;
   if (interner.texts().bytes() > limit::kKeyBytes) cut = Cut::memory;
 }
 

@@ -83,6 +83,8 @@ bool receiveRequest(Kernel& kernel, Exchange& exchange) {
     kernel.advance(exchange, Kind::requestLost).reason = Reason::nodeDown;
     return false;
   }
+  for (Message& message : exchange.messages)
+    message.key = kernel.interner.settle({message.key, std::exchange(message.keyHash, 0)});
   kernel.advance(exchange, Kind::requestArrived).reason = exchange.copy ? Reason::copy : Reason::none;
   exchange.arrival = exchange.last;
   exchange.stage = Exchange::Stage::arrived;

@@ -2,7 +2,7 @@
 
 #include "core/scenario/fields.h"
 #include "core/scenario/load.h"
-#include "core/scenario/source_map.h"
+#include "core/scenario/parts.h"
 
 namespace idem {
 namespace {
@@ -55,6 +55,9 @@ Challenge readChallenge(const Fields& fields) {
   Challenge challenge{fields.text("text"), {}, {}, fields.texts("solution")};
   for (const std::string& path : fields.texts("settings"))
     challenge.settings.push_back(fields.blame("settings", [&] { return parseKeyPath(path); }));
+  for (const KeyPath& path : challenge.settings) {
+    if (!settingAt(path).second) fields.refuseKey("settings", "{} is not a setting", dottedKey(path));
+  }
   SearchBounds& bounds = challenge.bounds;
   bounds.faults = static_cast<unsigned>(fields.integer("faults", 0, kMostFaults));
   bounds.maxDelay = fields.duration("max_delay");
@@ -65,6 +68,11 @@ Challenge readChallenge(const Fields& fields) {
       bounds.allowed.push_back(fields.blame("allow", [&] { return searchableFaultNamed(kind); }));
   }
   return challenge;
+}
+
+const Challenge& challengeOf(const Lesson& lesson) {
+  if (!lesson.challenge) refuse("this lesson has no challenge");
+  return *lesson.challenge;
 }
 
 }  // namespace
@@ -100,13 +108,16 @@ EventId LessonStep::eventIn(const Run& run) const {
   return kNoEvent;
 }
 
-SearchResult judgeChallenge(const Lesson& lesson, const std::string& attempt, Progress* progress) {
-  if (!lesson.challenge) refuse("this lesson has no challenge");
+std::string withChallengeSettings(const Lesson& lesson, const std::string& attempt) {
   const SourceMap student(attempt);
   std::string text = without(lesson.source, {"expect"});
-  for (const KeyPath& path : lesson.challenge->settings)
+  for (const KeyPath& path : challengeOf(lesson).settings)
     text = student.has(path) ? withValue(text, path, student.source(path)) : without(text, path);
-  return explore(*loadScenario(std::move(text)), lesson.challenge->bounds, progress);
+  return text;
+}
+
+SearchResult judgeChallenge(const Lesson& lesson, const std::string& attempt, Progress* progress) {
+  return explore(*loadScenario(withChallengeSettings(lesson, attempt)), challengeOf(lesson).bounds, progress);
 }
 
 }  // namespace idem

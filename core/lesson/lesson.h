@@ -55,8 +55,10 @@ struct Lesson {
 /// The [lesson] part of a scenario, if it has one. Throws InputError.
 std::optional<Lesson> readLesson(const std::string& source);
 
-/// Searches the lesson's own scenario with the student's values for the settings that the challenge allows.
-/// Whatever else the student changed does not count. Throws InputError or Cancelled.
+/// The lesson's own scenario with the student's values for the settings that the challenge allows.
+/// Whatever else the student changed does not count. Throws InputError.
+std::string withChallengeSettings(const Lesson& lesson, const std::string& attempt);
+/// Searches that scenario. Throws InputError or Cancelled.
 SearchResult judgeChallenge(const Lesson& lesson, const std::string& attempt, Progress* progress = nullptr);
 
 }  // namespace idem

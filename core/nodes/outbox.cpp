@@ -20,8 +20,10 @@ EventId Outbox::commit(Kernel& kernel, const Strand& author, std::uint32_t id, c
   event.value = id;
   event.peer = kNoNode;
   event.attempt = 0;
-  const Row row{author.aim.op,         message.key, message.payload, message.replay,
-                kernel.journal.last(), 0,           message.station, message.item};
+  const Row row{author.aim.op,         kernel.interner.settle({message.key, message.keyHash}),
+                message.payload,       message.replay,
+                kernel.journal.last(), 0,
+                message.station,       message.item};
   update(kernel, id, row, RowStatus::pending);
   schedulePoll(kernel);
   return row.commit;

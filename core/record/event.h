@@ -13,7 +13,7 @@ namespace idem {
 using EventId = std::uint32_t;
 inline constexpr EventId kNoEvent = 0xFFFFFFFF;
 
-/// Equal texts have equal IDs.
+/// At a receiver, equal texts have equal IDs.
 using TextId = std::uint32_t;
 inline constexpr TextId kNoText = 0;
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
 #include <string_view>
 
 #include "core/base/big_vector.h"
@@ -23,6 +21,7 @@ class Texts {
   std::uint32_t size() const { return ends_.size(); }
   std::size_t bytes() const { return bytes_.size(); }
 
+  void reserve(std::size_t bytes) { bytes_.reserve(bytes); }
   TextId add(std::string_view text) {
     bytes_.append(text);
     ends_.push(static_cast<std::uint32_t>(bytes_.size()));
@@ -42,35 +41,39 @@ class Texts {
   std::vector<bool> holdsPayload_;
 };
 
-/// Gives each distinct text one ID, so that a key is hashed once and is a number from then on.
+/// Gives equal texts one ID, so that a key is hashed once and is a number from then on.
 class Interner {
  public:
-  explicit Interner(std::size_t expected) { known_.reserve(expected); }
+  /// A text with an ID of its own, which an equal text may already have claimed.
+  struct Draft {
+    TextId id = kNoText;
+    /// 0 once it is settled.
+    std::uint32_t hash = 0;
+  };
+
+  explicit Interner(std::size_t expected);
 
   TextId intern(std::string_view text, bool holdsPayload = false);
+
+  /// The same in two halves. A sender drafts a key and its receiver settles it: by then the table's memory
+  /// has been fetched, which would otherwise take a third of a large run. `previous` is reused if it is
+  /// equal.
+  Draft draft(std::string_view text, TextId previous, bool holdsPayload);
+  TextId settle(Draft draft);
+
   const Texts& texts() const { return texts_; }
   Texts release() { return std::move(texts_); }
 
  private:
-  struct Entry {
-    std::uint32_t hash;
-    TextId id;
-  };
-  /// Carries the arena, so that the set holds no pointer and can be copied.
-  struct Probe {
-    std::uint32_t hash;
-    std::string_view text;
-    const Texts* texts;
-  };
-  struct Compare {
-    using is_transparent = void;
-    std::size_t operator()(const auto& entry) const { return entry.hash * std::size_t{0x100000001}; }
-    bool operator()(Entry a, Entry b) const { return a.id == b.id; }
-    bool operator()(Entry a, const Probe& b) const { return a.hash == b.hash && (*b.texts)[a.id] == b.text; }
-  };
+  /// The slot that holds `text`, or the empty one where it belongs.
+  std::uint32_t& slotOf(std::string_view text, std::uint32_t hash);
+  TextId claim(std::uint32_t& slot, TextId id, std::uint32_t hash);
+  void makeRoom();
+  std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
 
   Texts texts_;
-  absl::flat_hash_set<Entry, Compare, Compare, BigAllocator<Entry>> known_;
+  /// Open addressing, at most half full. A slot has an ID in its low bits, and the rest of the hash above it.
+  BigVector<std::uint32_t> slots_;
 };
 
 }  // namespace idem

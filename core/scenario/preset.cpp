@@ -1,6 +1,7 @@
 #include "core/scenario/preset.h"
 
 #include "core/scenario/readers.h"
+#include "core/scenario/source_map.h"
 #include "resources/resources.h"
 
 namespace idem {
@@ -47,6 +48,11 @@ const Preset& presetNamed(std::string_view name) {
   }
   refuse("there is no preset \"{}\"; the presets are {}", shortened(name, 60),
          fmt::format("{}", fmt::join(names, ", ")));
+}
+
+std::string presetValue(const Preset& preset, std::string_view key) {
+  return SourceMap(std::string(findResource("presets", preset.name)->text))
+      .source({"broker", std::string(key)});
 }
 
 const toml::node& presetSettings(const Preset& preset) {

@@ -20,5 +20,7 @@ struct Preset {
 std::span<const Preset> allPresets();
 /// Throws InputError, without a line.
 const Preset& presetNamed(std::string_view name);
+/// As TOML, or empty if the preset leaves the key alone.
+std::string presetValue(const Preset& preset, std::string_view key);
 
 }  // namespace idem

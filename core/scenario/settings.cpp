@@ -220,12 +220,27 @@ Settings endpointSettings() {
   };
 }
 
+std::vector<Choice> keyStrategies() {
+  return {
+      {"", "No key: every arrival counts as new."},
+      {"order-{n}-created", "Entity and event: the same for every try and every restart."},
+      {"order-{n}-item-{i}", "The same, for each message of a batch or transaction."},
+      {"{uuid-stored}", "A random ID, saved with the work before the first try."},
+      {"{from}-{n}-{created}", "Sender, action and a timestamp that is taken once."},
+      {"{hash}", "A hash of the payload: two equal payloads count as one."},
+      {"{uuid}", "A random ID in memory: it survives a retry, but not a crash."},
+      {"{seq}", "A counter in memory, which starts again after a crash."},
+      {"{uuid-per-try}", "A random ID for every try, which protects nothing."},
+  };
+}
+
 Settings messageSettings() {
   return {
       {"channel", Type::text, R"("events")", "A broker's channel or a gateway's endpoint."},
       {"key", Type::pattern, "",
        "The idempotency key, or the event ID at a gateway. Empty is none. An outbox uses `outbox-{row}` "
-       "unless told otherwise."},
+       "unless told otherwise.",
+       keyStrategies()},
       {"payload", Type::structure, "{}", "Any table. Its strings may hold placeholders."},
       {"same_as", Type::reference, "",
        R"(Repeat the facts of another send, as a double click does: `"pay"`, or `"pay.2"` for its second message.)"},
@@ -346,7 +361,8 @@ Settings challengeSettings() {
 
 std::string referenceRow(const Setting& setting) {
   std::string help(setting.help);
-  for (const Choice& choice : setting.choices) help += fmt::format("<br>`{}`: {}", choice.name, choice.help);
+  for (const Choice& choice : setting.choices)
+    help += fmt::format("<br>`{}`: {}", choice.name.empty() ? "\"\"" : choice.name, choice.help);
   if (setting.type >= Type::table) help += fmt::format(" See `{}`.", sectionInfo(setting.nested).heading);
   const std::string fallback = setting.fallback.empty() ? "" : fmt::format("`{}`", setting.fallback);
   return fmt::format("| `{}` | {} | {} |\n", setting.key, fallback, help);

@@ -61,7 +61,7 @@ struct Setting {
   /// The default as TOML, or empty if there is none.
   std::string_view fallback;
   std::string_view help;
-  /// In the order of the enum that they select.
+  /// In the order of the enum that they select. For a pattern, they are only suggestions.
   std::vector<Choice> choices = {};
   Section nested = Section::top;
 };

@@ -121,17 +121,7 @@ void writeCsvTable(const ExportJob& job, const TableSpec& table, Outlet& outlet)
   line.end();
   writeRows(job, table, outlet, [&](const Narrator& narrator, std::uint32_t row) {
     const RowView view{narrator, row, job.run.size()};
-    for (const Column& column : table.columns) {
-      const std::string cell = column.cell(view).text;
-      const bool plainNumber = column.style == Column::Style::number && !cell.empty() &&
-                               cell.find_first_not_of("-0123456789,") == std::string::npos;
-      if (plainNumber) {
-        outlet.text += replaced(cell, ",", "") + ',';
-      } else {
-        // A badge's symbol is for the eye, and would look like a formula.
-        line.text(column.style == Column::Style::badge ? cell.substr(cell.find(' ') + 1) : cell);
-      }
-    }
+    for (const Column& column : table.columns) line.text(column.plainText(view));
     line.end();
   });
 }
@@ -141,8 +131,10 @@ void writeCsvTable(const ExportJob& job, const TableSpec& table, Outlet& outlet)
 void appendCsvText(std::string& out, std::string_view text) {
   if (text.empty()) return;
   const char first = text.front();
-  const bool formula =
-      first == '=' || first == '+' || first == '-' || first == '@' || first == '\t' || first == '\r';
+  const bool negativeNumber =
+      first == '-' && text.size() > 1 && text.find_first_not_of("0123456789", 1) == std::string_view::npos;
+  const bool formula = first == '=' || first == '+' || (first == '-' && !negativeNumber) || first == '@' ||
+                       first == '\t' || first == '\r';
   const bool needsQuotes = std::ranges::any_of(text, [](char byte) {
     return byte == '"' || byte == ',' || byte == ';' || byte == '\t' || byte == '\n' || byte == '\r';
   });

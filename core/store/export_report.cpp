@@ -103,16 +103,14 @@ void writeReport(const ExportJob& job, std::string_view diagram, const Sink& sin
   const Narrator narrator(run, job.privacy);
   const Caption verdict = describeVerdict(run.summary());
   const std::string title = html(plan.title.empty() ? say("An IdemLab run") : plan.title);
-  const std::string outcomes = describeOutcomes(run.summary());
   std::string page = fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
       "'unsafe-inline'\">\n"
       "<title>{0}</title><style>\n{1}</style></head><body>\n<h1>{0}</h1><p class=\"note\">{2}</p>\n"
-      "<p class=\"verdict {3}\"><strong>{4}</strong><span>{5}{6} {7}</span></p>\n",
+      "<p class=\"verdict {3}\"><strong>{4}</strong><span>{5} {6}</span></p>\n",
       title, findResource("report", "report")->text, html(plan.description), toneClass(verdict.tone),
-      verdict.text, outcomes.empty() ? "" : outcomes + " · ", describeCounts(plan, run.summary().tally),
-      describeCut(run.summary().cut));
+      verdict.text, describeRun(plan, run.summary()), describeCut(run.summary().cut));
   if (!job.scope.whole())
     page += fmt::format("<p class=\"note\">{}</p>\n",
                         say("The verdict is for the whole run; what follows is a part of it."));

@@ -81,6 +81,8 @@ Explanation explainSuppression(const Narrator& narrator, EventId id) {
               {narrator.run()[id].linked(), repeat.secondSource, requestOf(narrator.run(), id), id});
 }
 
+}  // namespace
+
 Explanation explainByCauses(const Narrator& narrator, EventId id) {
   const Run& run = narrator.run();
   Diagnosis diagnosis;
@@ -103,8 +105,6 @@ Explanation explainByCauses(const Narrator& narrator, EventId id) {
   return told(narrator, say("What led to this?"), std::move(diagnosis),
               {blocked ? run[id].linked() : kNoEvent});
 }
-
-}  // namespace
 
 Explanation explainEvent(const Narrator& narrator, EventId id) {
   const Run& run = narrator.run();

@@ -67,6 +67,8 @@ struct Explanation {
 };
 
 Explanation explainEvent(const Narrator& narrator, EventId id);
+/// From earlier events only, so it gives nothing of the future away.
+Explanation explainByCauses(const Narrator& narrator, EventId id);
 Explanation explainFinding(const Narrator& narrator, std::size_t finding);
 
 /// Why the node that did `first` did not stop `second`: two storings, receipts or effects of one fact.

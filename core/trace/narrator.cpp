@@ -127,6 +127,11 @@ std::string describeOutcomes(const Summary& summary) {
   return list.text();
 }
 
+std::string describeRun(const Plan& plan, const Summary& summary) {
+  const std::string outcomes = describeOutcomes(summary);
+  return (outcomes.empty() ? "" : outcomes + " · ") + describeCounts(plan, summary.tally);
+}
+
 std::string describeNode(const Plan& plan, NodeId node) {
   const NodePlan& own = plan.nodes[node];
   switch (own.kind) {

@@ -57,6 +57,8 @@ Caption describeVerdict(const Summary& summary);
 std::string describeCounts(const Plan& plan, const Tally& tally);
 /// "1 duplicated · 2 lost", without what is zero.
 std::string describeOutcomes(const Summary& summary);
+/// The outcomes, then the counts.
+std::string describeRun(const Plan& plan, const Summary& summary);
 /// "broker · keys live 7 d".
 std::string describeNode(const Plan& plan, NodeId node);
 /// "1 stored · 2 suppressed".

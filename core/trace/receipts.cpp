@@ -95,12 +95,18 @@ std::string receiptAdvice(const Run& run, EventId receipt, EventId passed) {
                                            : say("Mend the workflow, then replay; a resend is suppressed.");
 }
 
-ActionPreview previewAction(const Run& run, Action action, OpId target) {
-  const std::string key =
-      freshName("action", [&](const std::string& name) { return contains(run.plan().source, name); });
+ActionPreview previewAction(const Run& run, Action action, OpId target, int earlierPreviews) {
+  const std::string key = freshName("action", [&](const std::string& name) {
+    return contains(run.plan().source, name) || earlierPreviews-- > 0;
+  });
   const Micros nextSecond = later(run.summary().end - run.summary().end % kSecond, kSecond);
-  ActionPreview preview{.action = action, .target = target, .key = key, .consequence = {}, .at = nextSecond};
   const EventId receipt = firstReceiptOf(run, target);
+  ActionPreview preview{.action = action,
+                        .target = target,
+                        .key = key,
+                        .receipt = gidText(run[receipt].gid),
+                        .consequence = {},
+                        .at = nextSecond};
   if (receipt == kNoEvent) {
     preview.possible = false;
     preview.consequence = say("The gateway would refuse: {}.", describeReason(Reason::noReceipt));

@@ -17,6 +17,7 @@ struct ActionPreview {
   OpId target = kNoOp;
   /// Binds the preview to the execute.
   std::string key;
+  std::string receipt;
   std::string consequence;
   bool possible = true;
   bool runsAgain = false;
@@ -24,7 +25,8 @@ struct ActionPreview {
 };
 
 /// An action names an operation, and acts on that operation's first receipt.
-ActionPreview previewAction(const Run& run, Action action, OpId target);
+/// Each preview binds a key, so it gets one that `earlierPreviews` did not.
+ActionPreview previewAction(const Run& run, Action action, OpId target, int earlierPreviews = 0);
 /// The scenario with an operator who previews and then executes. Throws InputError.
 std::string withOperatorAction(const Run& run, const ActionPreview& preview, bool confirmed);
 

@@ -124,23 +124,34 @@ class Spans::Builder {
 Spans::Spans(const Trace& trace) { Builder(trace, *this).build(); }
 
 void Spans::add(const Span& span) {
-  if (bounds_.size() % kBlock == 0) earliestOfBlock_.push_back(span.begin);
-  earliestOfBlock_.back() = std::min(earliestOfBlock_.back(), span.begin);
+  if (bounds_.size() % kBlock == 0) beginsOfBlock_.push_back({span.begin, span.begin});
+  Bounds& begins = beginsOfBlock_.back();
+  begins = {std::min(begins.begin, span.begin), std::max(begins.end, span.begin)};
   bounds_.push({span.begin, span.end});
   columns_.push(span.column);
 }
 
 std::vector<Span> Spans::crossing(EventId first, EventId last, std::size_t most) const {
+  return find(first, {0, last}, most);
+}
+
+std::vector<Span> Spans::beginningIn(EventId first, EventId last) const {
+  return find(first, {first, last}, bounds_.size());
+}
+
+std::vector<Span> Spans::find(EventId firstEnd, Bounds begins, std::size_t most) const {
   std::vector<Span> found;
   std::uint32_t index =
-      firstWhere(0, bounds_.size(), [&](std::uint32_t each) { return bounds_[each].end >= first; });
+      firstWhere(0, bounds_.size(), [&](std::uint32_t each) { return bounds_[each].end >= firstEnd; });
   while (index < bounds_.size() && found.size() < most) {
-    if (earliestOfBlock_[index / kBlock] > last) {
+    const Bounds& block = beginsOfBlock_[index / kBlock];
+    if (block.begin > begins.end || block.end < begins.begin) {
       index += kBlock - index % kBlock;
       continue;
     }
-    if (bounds_[index].begin <= last)
-      found.push_back({bounds_[index].begin, bounds_[index].end, columns_[index]});
+    const Bounds& span = bounds_[index];
+    if (span.begin >= begins.begin && span.begin <= begins.end)
+      found.push_back({span.begin, span.end, columns_[index]});
     ++index;
   }
   return found;

@@ -24,7 +24,8 @@ class Spans {
 
   /// Up to `most` of those that touch the events `first` to `last`, earliest end first.
   std::vector<Span> crossing(EventId first, EventId last, std::size_t most) const;
-  std::size_t size() const { return bounds_.size(); }
+  /// All that begin from `first` to `last`.
+  std::vector<Span> beginningIn(EventId first, EventId last) const;
 
  private:
   class Builder;
@@ -35,11 +36,14 @@ class Spans {
   static constexpr std::uint32_t kBlock = 256;
 
   void add(const Span& span);
+  /// Those that end at `firstEnd` or later, and begin within `begins`.
+  std::vector<Span> find(EventId firstEnd, Bounds begins, std::size_t most) const;
 
   /// In order of end.
   Chunked<Bounds> bounds_;
   Chunked<std::uint8_t> columns_;
-  std::vector<EventId> earliestOfBlock_;
+  /// For each block of them, the earliest and the latest beginning.
+  std::vector<Bounds> beginsOfBlock_;
 };
 
 }  // namespace idem

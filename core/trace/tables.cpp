@@ -205,7 +205,8 @@ TableSpec messagesTable() {
         repeatsSoFar},
        {"Key expires", Style::number,
         [](Row r) { return Caption{r.event().key == kNoText ? "" : instantLabel(expiryOf(r))}; }, expiryOf},
-       {"Audit", Style::badge, [](Row r) { return auditBadge(r.event(), {}); }}}};
+       {"Outcome", Style::badge,
+        [](Row r) { return auditBadge(r.event(), {say("+ stored"), Tone::good}); }}}};
 }
 
 TableSpec suppressedTable() {
@@ -391,6 +392,12 @@ TableSpec eventsTable() {
 }
 
 }  // namespace
+
+std::string Column::plainText(const RowView& row) const {
+  const std::string text = cell(row).text;
+  if (style == Style::badge) return text.substr(text.find(' ') + 1);
+  return style == Style::number ? replaced(text, ",", "") : text;
+}
 
 std::span<const TableSpec> allTables() {
   static const std::vector<TableSpec> tables{

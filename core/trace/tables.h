@@ -30,6 +30,9 @@ struct Column {
   std::int64_t (*code)(const RowView&) = nullptr;
   /// Whether codes are in the right order themselves.
   bool codeSorts = true;
+
+  /// For a spreadsheet: numbers without commas, and no symbol that would look like a formula.
+  std::string plainText(const RowView& row) const;
 };
 
 struct TableSpec {

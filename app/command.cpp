@@ -1,0 +1,72 @@
+#include "app/command.h"
+
+#include "core/engine/simulate.h"
+#include "core/lesson/lesson.h"
+#include "core/lesson/library.h"
+#include "core/scenario/load.h"
+
+namespace idem {
+
+std::vector<std::string> InputOptions::allOverrides() const {
+  std::vector<std::string> all = overrides;
+  if (seed) all.push_back(fmt::format("seed={}", *seed));
+  return all;
+}
+
+Subject::Subject(const InputOptions& input) {
+  about(input.file, [&] {
+    Input opened = openInput(input.file);
+    const std::vector<std::string> overrides = input.allOverrides();
+    if (opened.trace && overrides.empty()) {
+      plan_ = opened.trace->plan;
+      trace_ = std::move(opened.trace);
+    } else {
+      plan_ = loadScenario(opened.scenario, overrides);
+      readLesson(opened.scenario);
+    }
+  });
+}
+
+const Trace& Subject::trace() {
+  if (run_) return run_->trace();
+  return trace_ ? *trace_ : trace_.emplace(traceOf(plan_));
+}
+
+const Run& Subject::run() {
+  if (run_) return *run_;
+  return run_.emplace(trace_ ? std::move(*trace_) : traceOf(plan_));
+}
+
+void print(std::string_view text) {
+  writeOutput("", [&](const Sink& sink) { sink(text); });
+}
+
+void printError(std::string_view line) { fmt::print(stderr, "{}\n", line); }
+
+void writeOutput(const std::string& file, const std::function<void(const Sink&)>& write) {
+  if (file.empty() || file == "-") {
+    about("standard output", [&] { write(sinkTo(stdout)); });
+  } else {
+    about(file, [&] { writeFile(file, write); });
+  }
+}
+
+std::string alignedRows(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const std::vector<std::string>& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column + 1 < row.size(); ++column)
+      widths[column] = std::max(widths[column], countCharacters(row[column]));
+  }
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text += row[column];
+      if (column + 1 < row.size()) text.append(widths[column] - countCharacters(row[column]) + 2, ' ');
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace idem

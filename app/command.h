@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/analysis/explore.h"
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/trace/run.h"
+
+namespace idem {
+
+enum ExitStatus : std::uint8_t { kSuccess = 0, kNotAsExpected = 1, kBadInput = 2, kCutShort = 3 };
+
+/// FILE, --set and --seed, which every command takes.
+struct InputOptions {
+  std::string file;
+  std::vector<std::string> overrides;
+  std::optional<std::int64_t> seed;
+
+  std::vector<std::string> allOverrides() const;
+};
+
+struct RunCommand {
+  InputOptions input;
+  bool json = false;
+  std::string saveTo;
+};
+
+struct ExportCommand {
+  InputOptions input;
+  std::string format;
+  std::string output;
+  std::string table;
+  std::string from;
+  std::string to;
+  std::string op;
+  bool withPayloads = false;
+  bool maskKeys = false;
+};
+
+struct ExploreCommand {
+  InputOptions input;
+  SearchBounds bounds;
+  std::vector<std::string> allow;
+  std::string maxDelay;
+  std::string timeLimit;
+  std::string require;
+  std::string output;
+  bool json = false;
+};
+
+struct SweepCommand {
+  InputOptions input;
+  std::string seeds;
+  std::vector<std::string> vary;
+  unsigned threads = 0;
+  bool json = false;
+  bool csv = false;
+};
+
+// Each returns the exit status, and throws a Complaint.
+int perform(const RunCommand& command);
+int perform(const ExportCommand& command);
+int perform(const ExploreCommand& command);
+int perform(const SweepCommand& command);
+int showGuardMatrix(unsigned faults);
+int listLessons(const std::string& folder);
+int openWindow(const InputOptions& input, char** arguments);
+
+/// An InputError once it has the name of its file or option.
+struct Complaint {
+  std::string message;
+};
+
+template <class Work>
+auto about(std::string_view name, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw Complaint{error.in(name)};
+  }
+}
+
+/// A plan and, once something needs it, its run. A run file is not simulated again unless it is changed.
+class Subject {
+ public:
+  explicit Subject(const InputOptions& input);
+
+  const Plan& plan() const { return *plan_; }
+  bool hasTrace() const { return trace_ || run_; }
+  const Trace& trace();
+  const Run& run();
+
+ private:
+  SharedPlan plan_;
+  std::optional<Trace> trace_;
+  std::optional<Run> run_;
+};
+
+void print(std::string_view text);
+void printError(std::string_view line);
+/// To the file, or without one to standard output.
+void writeOutput(const std::string& file, const std::function<void(const Sink&)>& write);
+/// The run's findings in words, like ones together.
+std::string findingsText(const Run& run);
+/// Pads each cell to its column.
+std::string alignedRows(const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace idem

@@ -1,0 +1,45 @@
+#include "app/command.h"
+#include "ui/export/formats.h"
+
+namespace idem {
+namespace {
+
+const TableSpec* tableNamed(const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const TableSpec& table : allTables()) names.push_back(table.name);
+  if (!findTable(name))
+    refuse("there is no table \"{}\"; choose from {}", name, fmt::format("{}", fmt::join(names, ", ")));
+  return findTable(name);
+}
+
+Scope scopeOf(const ExportCommand& command, const Plan& plan) {
+  Scope scope;
+  if (!command.from.empty()) scope.from = about("--from", [&] { return parseDuration(command.from); });
+  if (!command.to.empty()) scope.to = about("--to", [&] { return parseDuration(command.to); });
+  if (!command.op.empty()) scope.op = about("--op", [&] { return plan.opNamed(command.op); });
+  if (scope.to < scope.from) throw Complaint{say("--to: the range ends before it begins")};
+  return scope;
+}
+
+}  // namespace
+
+int perform(const ExportCommand& command) {
+  const ExportFormat* format =
+      about("--format", [&] { return &exportFormatFor(command.format, command.output); });
+  const TableSpec* table =
+      command.table.empty() ? nullptr : about("--table", [&] { return tableNamed(command.table); });
+  if (table && format->name != "csv") throw Complaint{say("--table: tables are exported as csv only")};
+  if (std::error_code ignored; std::filesystem::equivalent(command.input.file, command.output, ignored)) {
+    throw Complaint{say("{}: this is the input itself; export under another name", command.output)};
+  }
+  Subject subject(command.input);
+  const Scope scope = scopeOf(command, subject.plan());
+  const std::shared_ptr<void> painting = format->paints ? startPaintingWithoutDisplay() : nullptr;
+  const ExportJob job{subject.run(), scope, {command.withPayloads, command.maskKeys}, table};
+  writeOutput(command.output, [&](const Sink& sink) { format->write(job, sink); });
+  if (job.run.summary().cut == Cut::none) return kSuccess;
+  printError(say("{}: cut short. {}", command.input.file, describeCut(job.run.summary().cut)));
+  return kCutShort;
+}
+
+}  // namespace idem

@@ -1,0 +1,171 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "app/command.h"
+#include "core/scenario/settings.h"
+
+namespace idem {
+namespace {
+
+constexpr unsigned kMostAddedFaults = 10;
+constexpr unsigned kMostThreads = 1024;
+
+constexpr const char* kExamples = R"(Examples:
+  idemlab                                   open the window
+  idemlab lessons                           list the lessons; a lesson's name works as FILE
+  idemlab run safe-retry                    tell the story of a run
+  idemlab run safe-retry --set send.pay.key={uuid-per-try}
+  idemlab run safe-retry --json --save retry.idemrun
+  idemlab export retry.idemrun --format csv -o events.csv
+  idemlab explore dual-write-loss -o failure.toml
+  idemlab sweep lost-response --seeds 1..1000 --vary network.lose_response=0,0.1,0.3
+
+Exit status: 0 done; 1 [expect] not met, or explore found a violation;
+2 bad input or a failed write; 3 cut short by a limit.)";
+
+/// Holds what the options are read into, and the action that they select.
+class CommandLine {
+ public:
+  explicit CommandLine(char** arguments)
+      : action_([this, arguments] { return openWindow(window_, arguments); }) {
+    app_.set_version_flag("--version", "IdemLab " IDEMLAB_VERSION);
+    app_.require_subcommand(0, 1);
+    addInput(app_, window_);
+    addRun();
+    addExport();
+    addExplore();
+    addSweep();
+    command("guards", "Search every guard against every kind of fault",
+            [this] { return showGuardMatrix(matrixFaults_); })
+        .add_option("--faults", matrixFaults_, "The most faults to add (default 1)")
+        ->check(CLI::Range(1, 3));
+    command("lessons", "List the bundled lessons, or check and list a folder of your own", [this] {
+      return listLessons(folder_);
+    }).add_option("FOLDER", folder_, "A folder of lessons");
+    command("settings", "Print every key of a scenario", [] {
+      print(settingsReference());
+      return kSuccess;
+    });
+    app_.footer(kExamples);
+  }
+
+  int run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? kSuccess : kBadInput;
+    }
+    if (!app_.get_subcommands().empty() && (!window_.file.empty() || !window_.allOverrides().empty())) {
+      throw Complaint{say("idemlab: put the command first, and its file and options after it")};
+    }
+    return action_();
+  }
+
+ private:
+  CLI::App& command(const char* name, const char* help, const std::function<int()>& action) {
+    return *app_.add_subcommand(name, help)->callback([this, action] { action_ = action; });
+  }
+
+  template <class Command>
+  CLI::App& commandOnInput(const char* name, const char* help, Command& options) {
+    CLI::App& added = command(name, help, [&options] { return perform(options); });
+    addInput(added, options.input)->required();
+    return added;
+  }
+
+  static CLI::Option* addInput(CLI::App& app, InputOptions& input) {
+    // As a vector option, CLI11 would split a value in square brackets at its commas.
+    app.add_option_function<std::string>(
+           "--set", [&input](const std::string& text) { input.overrides.push_back(text); },
+           "Change a setting, as in broker.bus.window=5m")
+        ->type_name("PATH=VALUE")
+        ->trigger_on_parse();
+    app.add_option("--seed", input.seed, "Use this seed");
+    return app.add_option("FILE", input.file, "A scenario, a run file or the name of a lesson");
+  }
+
+  void addRun() {
+    CLI::App& run = commandOnInput("run", "Simulate, and print the verdict with its explanation", run_);
+    run.add_flag("--json", run_.json, "Print the summary as JSON");
+    run.add_option("--save", run_.saveTo, "Write a run file (.idemrun), which keeps all keys and payloads")
+        ->type_name("RUN");
+  }
+
+  void addExport() {
+    CLI::App& app = commandOnInput("export", "Write the log, a table, a picture or a report", export_);
+    app.add_option("--format", export_.format,
+                   "jsonl, csv, trace, mermaid, svg, pdf, png or html (default: from the output's name)");
+    app.add_option("-o,--output", export_.output, "The file to write (default: standard output)");
+    app.add_option("--table", export_.table, "With csv: a table of the window, such as messages");
+    app.add_option("--from", export_.from, "Only events from this time on");
+    app.add_option("--to", export_.to, "Only events up to this time");
+    app.add_option("--op", export_.op, "Only this operation, such as pay#1");
+    app.add_flag("--with-payloads", export_.withPayloads, "Show payloads, and keys made from them");
+    app.add_flag("--mask-keys", export_.maskKeys, "Replace every key by a label");
+  }
+
+  void addExplore() {
+    CLI::App& app = commandOnInput("explore", "Search for the fewest faults that break a design", explore_);
+    app.add_option("--faults", explore_.bounds.faults, "The most faults to add (default 2)")
+        ->check(CLI::Range(0U, kMostAddedFaults));
+    app.add_option("--allow", explore_.allow, "The kinds to add, separated by commas (default: all)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    app.add_option("--max-delay", explore_.maxDelay, "How long a fault may last (default 1m)");
+    app.add_option("--require", explore_.require, "Count anything undelivered as a violation")
+        ->check(CLI::IsMember({"delivered"}));
+    app.add_option("--time-limit", explore_.timeLimit, "Stop after this long (default 5m)");
+    app.add_option("--max-schedules", explore_.bounds.maxSchedules, "Stop after this many (default 20000000)")
+        ->check(CLI::Range(1.0, 1e12).description(""));
+    addThreads(app, explore_.bounds.threads);
+    app.add_flag("--json", explore_.json, "Print the result as JSON");
+    app.add_option("-o,--output", explore_.output, "Write the counterexample as a scenario");
+  }
+
+  void addSweep() {
+    CLI::App& app = commandOnInput("sweep", "Run many seeds over varied settings", sweep_);
+    app.add_option("--seeds", sweep_.seeds, "The seeds, as in 1..1000")->type_name("A..B")->required();
+    app.add_option_function<std::string>(
+           "--vary", [this](const std::string& text) { sweep_.vary.push_back(text); },
+           "A setting and its values")
+        ->type_name("PATH=V1,V2")
+        ->trigger_on_parse();
+    addThreads(app, sweep_.threads);
+    app.add_flag("--csv", sweep_.csv, "Print the results as CSV")
+        ->excludes(app.add_flag("--json", sweep_.json, "Print the results as JSON"));
+  }
+
+  static void addThreads(CLI::App& app, unsigned& threads) {
+    app.add_option("--threads", threads, "How many threads (default: every core)")
+        ->check(CLI::Range(1U, kMostThreads));
+  }
+
+  CLI::App app_{"IdemLab simulates idempotent messaging, and shows where a design duplicates or loses.",
+                "idemlab"};
+  std::function<int()> action_;
+  InputOptions window_;
+  RunCommand run_;
+  ExportCommand export_;
+  ExploreCommand explore_;
+  SweepCommand sweep_;
+  unsigned matrixFaults_ = 1;
+  std::string folder_;
+};
+
+}  // namespace
+}  // namespace idem
+
+int main(int count, char** arguments) try {
+  // A write past a size limit should fail like any other, and leave the old file whole.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  return idem::CommandLine(arguments).run(count, arguments);
+} catch (const idem::Complaint& complaint) {
+  std::cerr << complaint.message << '\n';
+  return idem::kBadInput;
+} catch (const std::bad_alloc&) {
+  std::cerr << "idemlab: cut short: out of memory. Lower a count, or use run --json, which keeps no trace.\n";
+  return idem::kCutShort;
+} catch (const std::exception& error) {
+  std::cerr << "idemlab: " << error.what() << '\n';
+  return idem::kBadInput;
+}

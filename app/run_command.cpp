@@ -1,0 +1,121 @@
+#include "app/command.h"
+#include "core/base/limits.h"
+#include "core/engine/simulate.h"
+#include "core/store/run_file.h"
+#include "core/store/summary_json.h"
+#include "core/trace/commands.h"
+#include "core/trace/explain.h"
+#include "core/trace/query.h"
+
+namespace idem {
+namespace {
+
+constexpr std::int64_t kLongestStory = 250;
+constexpr std::size_t kMostFindingGroups = 20;
+
+std::string storyText(const Run& run) {
+  const Narrator narrator(run);
+  std::vector<std::vector<std::string>> rows;
+  for (EventId id = 0; id < run.size(); ++id) {
+    const Event& event = run[id];
+    const bool implied = event.kind == Kind::started || event.kind == Kind::succeeded ||
+                         event.kind == Kind::responseSent ||
+                         (event.kind == Kind::requestArrived && event.reason == Reason::none);
+    if (implied) continue;
+    std::string line = narrator.sentence(id);
+    if (const Command command = commandOf(narrator, id); !command.result.empty())
+      line += fmt::format("  [{} → {}]", shortened(command.text, 160), command.result);
+    if (event.mark > Mark::undelivered) line += fmt::format("  ‼ {}", nameOf(event.mark));
+    rows.push_back({fmt::format("{:>10}", instantLabel(event.time)), line});
+  }
+  return rows.empty() ? "" : alignedRows(rows) + '\n';
+}
+
+std::string verdictText(const Plan& plan, const Summary& summary) {
+  const std::string outcomes = describeOutcomes(summary);
+  std::vector<std::vector<std::string>> rows;
+  for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
+    const auto node = static_cast<NodeId>(index);
+    std::vector<std::string> counts;
+    for (const std::string_view name : plan.countersOf(node)) {
+      const std::string count = grouped(summary.tally.counter(plan, node, name));
+      counts.push_back(name == "balance" ? say("balance {}", count)
+                                         : fmt::format("{} {}", count, replaced(name, "_", " ")));
+    }
+    if (!counts.empty())
+      rows.push_back({"  " + plan.nodes[node].name, fmt::format("{}", fmt::join(counts, " · "))});
+  }
+  return fmt::format("{}{}\n  {} · {}\n{}", describeVerdict(summary).text,
+                     outcomes.empty() ? "" : ": " + outcomes, describeCounts(plan, summary.tally),
+                     say("ends at {}", instantLabel(summary.end)), alignedRows(rows));
+}
+
+void printReport(Subject& subject, const Summary& summary) {
+  const Plan& plan = subject.plan();
+  if (!plan.title.empty()) print(shortened(plan.title, 200) + "\n\n");
+  if (summary.events <= kLongestStory) print(storyText(subject.run()));
+  print(verdictText(plan, summary));
+  if (summary.violations() + summary.count(Outcome::undelivered) == 0) return;
+  if (summary.events < limit::kTracedEvents) {
+    print(findingsText(subject.run()));
+  } else {
+    print('\n' +
+          say("The run is too long to trace, so its findings are not explained. Lower a count to see them.") +
+          '\n');
+  }
+}
+
+}  // namespace
+
+std::string findingsText(const Run& run) {
+  const Narrator narrator(run);
+  const std::vector<FindingGroup> groups =
+      groupFindings(narrator, queryRows(narrator, *findTable("findings"), {}));
+  std::string text;
+  for (const FindingGroup& group : std::span(groups).first(std::min(groups.size(), kMostFindingGroups))) {
+    const Explanation& why = group.explanation;
+    text += fmt::format("\n{}{}\n  {}\n", why.title,
+                        group.count > 1 ? say(" (and {} more like it)", grouped(group.count - 1)) : "",
+                        why.diagnosis.summary);
+    for (const Explanation::Line& line : why.chain)
+      text += fmt::format("  {:>10}  {}\n", instantLabel(run[line.event].time), line.text);
+    text += fmt::format("  {} {}\n", say("What helps:"), why.diagnosis.advice);
+  }
+  if (groups.size() > kMostFindingGroups) {
+    text += '\n' +
+            say("{} more kinds of finding are listed by: idemlab export FILE --format csv --table findings",
+                groups.size() - kMostFindingGroups) +
+            '\n';
+  }
+  return text;
+}
+
+int perform(const RunCommand& command) {
+  Subject subject(command.input);
+  const Plan& plan = subject.plan();
+  const bool saves = !command.saveTo.empty();
+  if (std::error_code ignored; saves && !subject.hasTrace() &&
+                               std::filesystem::equivalent(command.input.file, command.saveTo, ignored)) {
+    throw Complaint{say("{}: this is the scenario itself; save the run under another name", command.saveTo)};
+  }
+  const Summary summary = saves || subject.hasTrace() ? subject.trace().summary : summarise(plan);
+  if (saves) about(command.saveTo, [&] { saveRun(subject.run().trace(), command.saveTo); });
+  if (command.json) {
+    print(jsonText(summaryJson(plan, summary)));
+  } else {
+    printReport(subject, summary);
+  }
+  const std::string& file = command.input.file;
+  for (const Remark& warning : warningsOf(plan, summary))
+    printError(say("{}:{}: warning: {}", file, warning.line, warning.text));
+  if (summary.cut != Cut::none) {
+    printError(say("{}: cut short. {}", file, describeCut(summary.cut)));
+    return kCutShort;
+  }
+  const std::vector<Remark> unmet = unmetExpectations(plan, summary, plan.expectations);
+  for (const Remark& remark : unmet)
+    printError(say("{}:{}: not as expected: {}", file, remark.line, remark.text));
+  return unmet.empty() ? kSuccess : kNotAsExpected;
+}
+
+}  // namespace idem

@@ -1,0 +1,202 @@
+#include "ui/editor/form_panel.h"
+
+#include <QInputDialog>
+#include <QListWidget>
+#include <QMenu>
+#include <QScrollArea>
+#include <QSplitter>
+
+#include "core/scenario/fault_text.h"
+#include "ui/editor/setting_field.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+constexpr int kTitleWidth = 104;
+
+}  // namespace
+
+FormPanel::FormPanel(Session& session)
+    : session_(session),
+      list_(named(new QListWidget, "parts", words("Parts of the scenario"))),
+      remove_(makeButton(
+          words("Remove"), "removePart",
+          [this] { session_.edit([this](const std::string& text) { return withoutPart(text, chosen_); }); })),
+      note_(makeLabel("", Role::hint, "formNote")) {
+  list_->setUniformItemSizes(true);
+  list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  QPushButton* add = makeButton(words("+ Add"), "addPart", [] {});
+  add->setMenu(new QMenu(add));
+  for (const Section section : {Section::client, Section::app, Section::broker, Section::service,
+                                Section::gateway, Section::send, Section::fault}) {
+    add->menu()->addAction(titleOfKey(topKeyOf(section)), this, [this, section] { addPart(section); });
+  }
+  auto* top = new QWidget;
+  QVBoxLayout* listing = columnIn(top, 8, 6);
+  listing->addWidget(list_);
+  listing->addLayout(rowOf({add, remove_, nullptr}));
+
+  auto* page = new QWidget;
+  QVBoxLayout* column = columnIn(page, 14, 8);
+  column->addWidget(note_);
+  form_ = new QVBoxLayout;
+  column->addLayout(form_);
+  column->addStretch();
+  auto* halves = new QSplitter(Qt::Vertical);
+  halves->addWidget(top);
+  halves->addWidget(makeScroller(page));
+  halves->setHandleWidth(1);
+  halves->setChildrenCollapsible(false);
+  halves->setSizes({3700, 6300});
+  columnIn(this, 0, 0)->addWidget(halves);
+
+  connect(list_, &QListWidget::currentRowChanged, this, [this](int row) {
+    if (row < 0) return;
+    chosen_ = parts_[static_cast<std::size_t>(row)];
+    refresh();
+  });
+  connect(&session, &Session::opened, this, [this] { chosen_ = {}; });
+  // Later, since a field's own edit may do away with that field.
+  connect(&session, &Session::textChanged, this, &FormPanel::refresh, Qt::QueuedConnection);
+  connect(&session, &Session::runEnded, this, &FormPanel::refresh, Qt::QueuedConnection);
+}
+
+void FormPanel::showEvent(QShowEvent* /*event*/) { refresh(); }
+
+void FormPanel::refresh() {
+  if (!isVisible()) return;
+  std::optional<SourceMap> map;
+  try {
+    map.emplace(session_.document().text());
+  } catch (const InputError& error) {
+    note_->setText(words("The form is off until line {} of the Source tab is mended.", error.line()));
+  }
+  setEnabled(map.has_value());
+  if (!map) return;
+  listParts(*map);
+  note_->setText(chosen_.section == Section::top
+                     ? words("Pick a part above to edit it. Grey values are defaults.")
+                     : toQt(translated(sectionInfo(chosen_.section).help)).remove('`'));
+  remove_->setEnabled(chosen_.path.size() > 1);
+  std::vector<Line> lines;
+  collectLines(*map, chosen_, lines);
+  if (lines != lines_) {
+    const QString focused =
+        focusWidget() && focusWidget()->hasFocus() ? focusWidget()->parentWidget()->objectName() : "";
+    clearLayout(form_);
+    fields_.clear();
+    lines_ = std::move(lines);
+    for (const Line& line : lines_) addLine(line);
+    for (SettingField* field : fields_) {
+      if (field->objectName() == focused) field->setFocus();
+    }
+  }
+  for (SettingField* field : fields_) field->refresh(*map);
+}
+
+QString FormPanel::titleOf(const ScenarioPart& part) const {
+  if (part.path.size() < 2) return part.path.empty() ? words("General") : words("Network");
+  const Plan& plan = session_.view().run().plan();
+  const std::uint32_t entry = QString::fromStdString(part.path.back()).toUInt() - 1;
+  if (part.section == Section::fault && session_.upToDate() && entry < plan.faultLines.size()) {
+    return "↯ " + toQt(describeFault(plan, faultsOfEntry(plan, entry)));
+  }
+  return titleOfKey(part.path.front()) + "  " + toQt(part.path.back());
+}
+
+void FormPanel::listParts(const SourceMap& map) {
+  const QSignalBlocker quiet(list_);
+  parts_ = partsOf(map);
+  while (std::cmp_greater(list_->count(), parts_.size())) delete list_->takeItem(list_->count() - 1);
+  for (int row = 0; const ScenarioPart& part : parts_) {
+    if (row == list_->count()) list_->addItem("");
+    list_->item(row++)->setText(titleOf(part));
+  }
+  if (std::ranges::count(parts_, chosen_) == 0) chosen_ = {};
+  list_->setCurrentRow(static_cast<int>(std::ranges::find(parts_, chosen_) - parts_.begin()));
+}
+
+void FormPanel::collectLines(const SourceMap& map, const ScenarioPart& part, std::vector<Line>& lines) const {
+  constexpr std::size_t kMostEntries = 100;
+  for (const Setting& setting : sectionInfo(part.section).settings) {
+    const KeyPath path = part.path / setting.key;
+    if (!isRelevant(map, part, setting.key) && (part.section == Section::top || !map.has(path))) continue;
+    lines.push_back(
+        {setting.type < ValueType::table ? Line::Type::field : Line::Type::heading, part, &setting});
+    if (setting.type == ValueType::table) collectLines(map, {path, setting.nested}, lines);
+    if (setting.type <= ValueType::table) continue;
+    const std::vector<std::string> names = map.children(path);
+    for (const std::string& name : std::span(names).first(std::min(names.size(), kMostEntries))) {
+      lines.push_back({Line::Type::entry, {path / name, setting.nested}, &setting});
+      collectLines(map, {path / name, setting.nested}, lines);
+    }
+    lines.push_back({Line::Type::adder, part, &setting});
+  }
+}
+
+void FormPanel::addLine(const Line& line) {
+  const Setting& setting = *line.setting;
+  switch (line.type) {
+    case Line::Type::field:
+      form_->addWidget(fields_.emplace_back(
+          new SettingField(session_, line.part, setting, titleOfKey(setting.key), kTitleWidth)));
+      break;
+    case Line::Type::heading:
+      form_->addSpacing(8);
+      form_->addWidget(makeLabel(titleOfKey(setting.key), Role::overline));
+      form_->addWidget(makeLabel(toQt(translated(setting.help)).remove('`'), Role::hint));
+      break;
+    case Line::Type::entry: {
+      QLabel* name = makeLabel(titleOfKey(setting.key) + ' ' + toQt(line.part.path.back()));
+      name->setFont(textFont(kBodySize, QFont::DemiBold));
+      form_->addLayout(rowOf(
+          {name, makeCloseButton(words("Remove {}", line.part.path.back()), [this, path = line.part.path] {
+             session_.edit([&](const std::string& text) { return without(text, path); });
+           })}));
+      break;
+    }
+    case Line::Type::adder:
+      form_->addLayout(rowOf(
+          {makeButton(words("+ Add {}", setting.key == "to" ? say("receiver") : translated(setting.key)),
+                      "addEntry", [this, line] { addEntry(line.part, *line.setting); }),
+           nullptr}));
+  }
+}
+
+void FormPanel::addEntry(const ScenarioPart& owner, const Setting& setting) {
+  const KeyPath path = owner.path / setting.key;
+  if (setting.type == ValueType::tableList) {
+    session_.edit(
+        [&](const std::string& text) { return withListEntry(without(text, owner.path / "size"), path, ""); });
+    return;
+  }
+  QStringList names;
+  for (const std::string& name : namesFor(SourceMap(session_.document().text()), owner, setting.key))
+    names.append(toQt(name));
+  bool accepted = false;
+  const QString name =
+      QInputDialog::getItem(this, "IdemLab", words("Name"), names, 0, names.isEmpty(), &accepted).trimmed();
+  if (accepted && !name.isEmpty())
+    session_.edit([&](const std::string& text) { return withTable(text, path / name.toStdString(), ""); });
+}
+
+void FormPanel::addPart(Section section) {
+  const SourceMap map(session_.document().text());
+  std::string name = fmt::to_string(map.children({"fault"}).size() + 1);
+  if (section != Section::fault) {
+    bool accepted = false;
+    name = QInputDialog::getText(this, "IdemLab", words("Name of the new {}", topKeyOf(section)),
+                                 QLineEdit::Normal, toQt(unusedName(map, section)), &accepted)
+               .trimmed()
+               .toStdString();
+    if (!accepted) return;
+  }
+  session_.edit([&](const std::string& text) {
+    std::string edited = withNewPart(text, section, name);
+    chosen_ = {{std::string(topKeyOf(section)), name}, section};
+    return edited;
+  });
+}
+
+}  // namespace idem

@@ -1,0 +1,163 @@
+#include "ui/export/export_dialog.h"
+
+#include <QCheckBox>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QGuiApplication>
+#include <QLineEdit>
+#include <QRadioButton>
+#include <QSettings>
+
+#include "ui/export/pictures.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+QString describeFilter(const Plan& plan, const Scope& filter) {
+  if (filter.whole()) return words("The current filter (follow an operation, or filter a table)");
+  return withoutMnemonics(
+      words("The current filter: {}", shortened(trimmed(plan.opName(filter.op) + ' ' + filter.words), 50)));
+}
+
+void copyOrComplain(Session& session, const std::function<void()>& copy) {
+  try {
+    copy();
+    session.announce(words("Copied, without payloads."));
+  } catch (const InputError& error) {
+    session.announce(words("Not copied: {}. Export takes a range.", error.what()));
+  }
+}
+
+}  // namespace
+
+ExportDialog::ExportDialog(QWidget* parent, Session& session, Scope filter, std::pair<Micros, Micros> visible)
+    : QDialog(parent),
+      session_(session),
+      run_(session.view().snapshot().sharedRun()),
+      filter_(std::move(filter)),
+      format_(named(new Picker, "format", words("Format"))),
+      table_(named(new Picker, "table", words("Table"))),
+      description_(makeLabel("", Role::hint)),
+      filtered_(named(new QRadioButton(describeFilter(run_->plan(), filter_)), "filtered", "")),
+      ranged_(named(new QRadioButton(words("From")), "ranged", "")),
+      from_(named(new QLineEdit(toQt(durationSource(visible.first - visible.first % kMillisecond))), "from",
+                  words("From"))),
+      to_(named(new QLineEdit(toQt(
+                    durationSource(later(visible.second - visible.second % kMillisecond, kMillisecond)))),
+                "to", words("To"))),
+      withPayloads_(
+          named(new QCheckBox(words("Show payloads, and keys made from them")), "withPayloads", "")),
+      maskKeys_(named(new QCheckBox(words("Replace every key by a label")), "maskKeys", "")),
+      problem_(makeLabel("", Role::body, "problem")),
+      progress_(new JobBar(job_, words("Exporting"), [this] { job_.cancel(); })) {
+  setWindowTitle(words("Export"));
+  setMinimumWidth(480);
+  for (const ExportFormat& format : exportFormats())
+    format_->addChoice(toQt(format.name), toQt(translated(format.description)));
+  table_->addChoice(words("The event log"), "");
+  for (const TableSpec& table : allTables())
+    table_->addChoice(words("Table: {}", translated(table.title)), "");
+  auto* whole = new QRadioButton(words("The whole run"));
+  setTone(problem_, Tone::bad);
+  problem_->hide();
+
+  QVBoxLayout* column = columnIn(this, 20, 9);
+  column->addWidget(makeLabel(words("Format"), Role::overline));
+  column->addLayout(rowOf({format_, table_}));
+  column->addWidget(description_);
+  column->addSpacing(6);
+  column->addWidget(makeLabel(words("Part"), Role::overline));
+  column->addWidget(whole);
+  column->addWidget(filtered_);
+  column->addLayout(rowOf({ranged_, from_, makeLabel(words("to")), to_}));
+  column->addSpacing(6);
+  column->addWidget(makeLabel(words("Sharing"), Role::overline));
+  column->addWidget(withPayloads_);
+  column->addWidget(maskKeys_);
+  column->addWidget(
+      makeLabel(words("What is left out shows as a label, which is equal for equal contents."), Role::hint));
+  column->addWidget(problem_);
+  column->addWidget(progress_);
+  column->addStretch();
+  QPushButton* save = makeButton(words("Export…"), "export", [this] { write(); }, true);
+  column->addLayout(rowOf({nullptr, makeButton(words("Close"), "close", [this] { reject(); }), save}));
+  save->setDefault(true);
+
+  filtered_->setEnabled(!filter_.whole());
+  (filter_.whole() ? whole : filtered_)->setChecked(true);
+  connect(format_, &Picker::currentIndexChanged, this, &ExportDialog::showChoices);
+  for (QLineEdit* time : {from_, to_})
+    connect(time, &QLineEdit::textEdited, ranged_, [this] { ranged_->setChecked(true); });
+  showChoices();
+}
+
+void ExportDialog::showChoices() {
+  const ExportFormat& format = exportFormats()[static_cast<std::size_t>(format_->currentIndex())];
+  description_->setText(toQt(translated(format.description)) + '.');
+  table_->setVisible(format.name == "csv");
+}
+
+Scope ExportDialog::chosenScope() const {
+  if (!ranged_->isChecked()) return filtered_->isChecked() ? filter_ : Scope{};
+  Scope range{parseDuration(from_->text().toStdString()), parseDuration(to_->text().toStdString())};
+  if (range.to < range.from) refuse("the range ends before it begins");
+  return range;
+}
+
+void ExportDialog::write() {
+  const ExportFormat& format = exportFormats()[static_cast<std::size_t>(format_->currentIndex())];
+  const TableSpec* table = format.name == "csv" && table_->currentIndex() > 0
+                               ? &allTables()[static_cast<std::size_t>(table_->currentIndex() - 1)]
+                               : nullptr;
+  Scope scope;
+  try {
+    scope = chosenScope();
+  } catch (const InputError& error) {
+    showText(problem_, error.what());
+    return;
+  }
+  const QString path = askSavePath(this, words("Export"), session_.origin().name, toQt(format.extension));
+  if (path.isEmpty()) return;
+  problem_->hide();
+  job_.start(
+      [run = run_, scope, table, &format, path,
+       privacy = Privacy{withPayloads_->isChecked(), maskKeys_->isChecked()}](Progress* progress) {
+        writeFile(path.toStdString(),
+                  [&](const Sink& sink) { format.write({*run, scope, privacy, table, progress}, sink); });
+        return path;
+      },
+      [this](const QString& written) {
+        session_.announce(words("Exported to {}", written.toStdString()));
+        accept();
+      },
+      [this, path](const InputError& error) {
+        showText(problem_, toQt(error.in(QFileInfo(path).fileName().toStdString())));
+      });
+  progress_->watch();
+}
+
+void copyAsMermaid(Session& session, const Scope& scope) {
+  copyOrComplain(session, [&] {
+    writeMermaid({session.view().run(), scope},
+                 [](std::string_view text) { QGuiApplication::clipboard()->setText(toQt(text)); });
+  });
+}
+
+void copyAsImage(Session& session, const Scope& scope) {
+  copyOrComplain(
+      session, [&] { QGuiApplication::clipboard()->setImage(diagramImage({session.view().run(), scope})); });
+}
+
+QString askSavePath(QWidget* parent, const QString& title, const QString& suggestion,
+                    const QString& extension) {
+  QFileDialog dialog(parent, title, QSettings().value("folder").toString(), "*." + extension);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(extension);
+  dialog.selectFile(QFileInfo(suggestion).completeBaseName() + '.' + extension);
+  if (dialog.exec() != QDialog::Accepted) return {};
+  QSettings().setValue("folder", dialog.directory().path());
+  return dialog.selectedFiles().value(0);
+}
+
+}  // namespace idem

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <QDialog>
+
+#include "ui/export/formats.h"
+#include "ui/session/job_bar.h"
+#include "ui/session/session.h"
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+class QRadioButton;
+
+namespace idem {
+
+class Picker;
+
+/// Chooses a format, a part of the run and what may be shown, and writes the file in the background.
+class ExportDialog : public QDialog {
+ public:
+  /// `filter` is what the window is narrowed to; `visible` the times in the diagram.
+  ExportDialog(QWidget* parent, Session& session, Scope filter, std::pair<Micros, Micros> visible);
+
+ private:
+  Scope chosenScope() const;
+  void write();
+  void showChoices();
+
+  Session& session_;
+  SharedRun run_;
+  Scope filter_;
+  Picker* format_;
+  Picker* table_;
+  QLabel* description_;
+  QRadioButton* filtered_;
+  QRadioButton* ranged_;
+  QLineEdit* from_;
+  QLineEdit* to_;
+  QCheckBox* withPayloads_;
+  QCheckBox* maskKeys_;
+  QLabel* problem_;
+  Job job_;
+  JobBar* progress_;
+};
+
+/// Both leave payloads out, and say in the session what they did.
+void copyAsMermaid(Session& session, const Scope& scope);
+void copyAsImage(Session& session, const Scope& scope);
+
+/// Asks where to save, adding the extension if it is left out. Empty if cancelled.
+QString askSavePath(QWidget* parent, const QString& title, const QString& suggestion,
+                    const QString& extension);
+
+}  // namespace idem

@@ -1,0 +1,53 @@
+#include "ui/export/formats.h"
+
+#include <QGuiApplication>
+
+#include "core/base/error.h"
+#include "ui/export/pictures.h"
+
+namespace idem {
+namespace {
+
+void writeSvg(const ExportJob& job, const Sink& sink) { sink(diagramSvg(job)); }
+
+void writeHtml(const ExportJob& job, const Sink& sink) {
+  const std::string svg = diagramSvg(job);
+  writeReport(job, std::string_view(svg).substr(svg.find("<svg")), sink);
+}
+
+constexpr std::array kExportFormats{
+    ExportFormat{"html", "html", "A report in one page: verdict, diagram, findings, tables and settings",
+                 writeHtml, true},
+    ExportFormat{"png", "png", "The diagram as an image, for a slide", writePng, true},
+    ExportFormat{"svg", "svg", "The diagram as a drawing that scales", writeSvg, true},
+    ExportFormat{"pdf", "pdf", "The diagram in pages", writePdf, true},
+    ExportFormat{"mermaid", "mmd", "A sequence diagram for a README or a pull request", writeMermaid},
+    ExportFormat{"jsonl", "jsonl", "The event log as JSON Lines, without loss", writeJsonLines},
+    ExportFormat{"csv", "csv", "The event log, or one table, for a spreadsheet", writeCsv},
+    ExportFormat{"trace", "json", "Trace-event JSON for Perfetto and Chrome", writeTraceEvents},
+};
+
+}  // namespace
+
+std::span<const ExportFormat> exportFormats() { return kExportFormats; }
+
+const ExportFormat& exportFormatFor(std::string_view name, std::string_view file) {
+  std::vector<std::string_view> names;
+  for (const ExportFormat& format : kExportFormats) {
+    if (name.empty() ? lowered(file).ends_with(fmt::format(".{}", format.extension))
+                     : lowered(name) == format.name)
+      return format;
+    names.push_back(format.name);
+  }
+  refuse("choose one of {}", fmt::format("{}", fmt::join(names, ", ")));
+}
+
+std::shared_ptr<void> startPaintingWithoutDisplay() {
+  static std::string program = "idemlab";
+  static std::array<char*, 2> arguments{program.data(), nullptr};
+  static int count = 1;
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  return std::make_shared<QGuiApplication>(count, arguments.data());
+}
+
+}  // namespace idem

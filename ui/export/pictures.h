@@ -1,0 +1,16 @@
+#pragma once
+
+#include <QImage>
+
+#include "core/store/exports.h"
+
+namespace idem {
+
+// The diagram as the window draws it, in the light theme. All throw InputError if the job is too large.
+
+QImage diagramImage(const ExportJob& job);
+std::string diagramSvg(const ExportJob& job);
+void writePng(const ExportJob& job, const Sink& sink);
+void writePdf(const ExportJob& job, const Sink& sink);
+
+}  // namespace idem

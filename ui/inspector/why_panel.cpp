@@ -1,0 +1,125 @@
+#include "ui/inspector/why_panel.h"
+
+#include <QAbstractButton>
+#include <QPainter>
+
+#include "core/store/summary_json.h"
+#include "core/trace/commands.h"
+#include "core/trace/explain.h"
+#include "core/trace/lineage.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+constexpr std::size_t kLongestDetail = 2000;
+
+/// One line of a chain. Clicking it moves the playhead to its event.
+class CauseLink : public QAbstractButton {
+ public:
+  CauseLink(const QString& time, const QString& sentence, Tone tone, bool last) : tone_(tone), last_(last) {
+    named(this, "cause", time + ' ' + sentence);
+    setCursor(Qt::PointingHandCursor);
+    setAttribute(Qt::WA_Hover);
+    setFocusPolicy(Qt::TabFocus);
+    QVBoxLayout* column = columnIn(this, 0, 2);
+    column->setContentsMargins(22, 4, 2, 8);
+    QLabel* when = makeLabel(time, Role::hint);
+    when->setFont(textFont(kTinySize, QFont::DemiBold));
+    column->addWidget(when);
+    column->addWidget(makeLabel(breakable(sentence)));
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(underMouse() || hasFocus() ? mixed(theme().window, theme().accent, 0.09F)
+                                                : Qt::transparent);
+    painter.drawRoundedRect(rect(), 6, 6);
+    if (!last_) painter.fillRect(QRectF(7.25, 20, 1.5, height() - 18), theme().line);
+    painter.setBrush(theme().ink(tone_));
+    painter.drawEllipse(QPointF(8, 11), 4.5, 4.5);
+  }
+
+ private:
+  Tone tone_;
+  bool last_;
+};
+
+std::string indentedJson(const std::string& json) {
+  const Json parsed =
+      json.size() <= kLongestDetail ? Json::parse(json, nullptr, false) : Json(Json::value_t::discarded);
+  return parsed.is_discarded() ? shortened(json, kLongestDetail) : std::string(trimmed(jsonText(parsed)));
+}
+
+}  // namespace
+
+WhyPanel::WhyPanel(Viewpoint& view) : view_(view), column_(columnIn(this, 0, 0)) {
+  setObjectName("why");
+  connect(&view, &Viewpoint::runChanged, this, &WhyPanel::refresh);
+  connect(&view, &Viewpoint::selectionChanged, this, &WhyPanel::refresh);
+  connect(&view, &Viewpoint::horizonChanged, this, &WhyPanel::refresh);
+  refresh();
+}
+
+void WhyPanel::refresh() {
+  clearLayout(column_);
+  const auto add = [&](QLabel* label, int gap) {
+    column_->addSpacing(gap);
+    column_->addWidget(label);
+    label->show();
+    return label;
+  };
+  const Snapshot& snapshot = view_.snapshot();
+  const EventId id =
+      view_.selection() != kNoEvent || view_.concealed() ? view_.selection() : snapshot.highlight();
+  if (id == kNoEvent) {
+    add(makeLabel(words("Why?"), Role::heading, "title"), 0);
+    add(makeLabel(words("Click anything in the diagram to see what led to it. Right-click a packet to lose, "
+                        "delay or duplicate it."),
+                  Role::muted),
+        8);
+    return;
+  }
+  const Explanation why =
+      view_.concealed() ? explainByCauses(snapshot.narrator(), id) : explainEvent(snapshot.narrator(), id);
+  add(makeLabel(breakable(toQt(why.title)), Role::heading, "title"), 0);
+  if (!why.diagnosis.summary.empty())
+    add(makeLabel(breakable(toQt(why.diagnosis.summary)), Role::body, "summary"), 8);
+  column_->addSpacing(8);
+  for (const Explanation::Line& line : why.chain) {
+    auto* link = new CauseLink(toQt(instantLabel(snapshot.run()[line.event].time)), toQt(line.text),
+                               snapshot.narrator().caption(line.event).tone, &line == &why.chain.back());
+    connect(link, &QAbstractButton::clicked, this, [this, event = line.event] { view_.moveToEvent(event); });
+    column_->addWidget(link);
+    link->show();
+  }
+  if (!why.diagnosis.advice.empty()) {
+    setTone(add(makeLabel(words("What helps"), Role::overline), 6), Tone::good);
+    add(makeLabel(toQt(why.diagnosis.advice), Role::body, "advice"), 4);
+  }
+  addDetails(id);
+}
+
+void WhyPanel::addDetails(EventId id) {
+  const Narrator& narrator = view_.snapshot().narrator();
+  const auto add = [&](const QString& title, const char* name, const std::string& text) {
+    QLabel* box = makeLabel(breakable(toQt(text)), Role::code, name);
+    box->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    column_->addSpacing(12);
+    column_->addWidget(makeLabel(title, Role::overline));
+    column_->addSpacing(5);
+    column_->addWidget(box);
+  };
+  if (const Command command = commandOf(narrator, id); !command.text.empty()) {
+    add(words("Command"), "command",
+        shortened(command.text, kLongestDetail) + (command.result.empty() ? "" : "\n→ " + command.result));
+  }
+  const std::optional<PayloadId> payload = payloadOf(view_.run(), id);
+  if (const std::string json = payload ? narrator.payload(*payload) : "{}"; json != "{}")
+    add(words("Payload"), "payload", indentedJson(json));
+}
+
+}  // namespace idem

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/session/job_bar.h"
+#include "ui/session/tutor.h"
+
+class QLabel;
+class QPushButton;
+
+namespace idem {
+
+class SettingField;
+
+/// The settings that a challenge allows, and its judgement by the fault search.
+class ChallengeBox : public QWidget {
+ public:
+  ChallengeBox(Session& session, Tutor& tutor, const Lesson& lesson, const Challenge& challenge);
+
+ private:
+  void refresh();
+  void judge();
+  void showJudgement(const SearchResult& result);
+  void showSolution();
+
+  Session& session_;
+  Tutor& tutor_;
+  Lesson lesson_;
+  Challenge challenge_;
+  std::vector<SettingField*> fields_;
+  QLabel* verdict_;
+  QPushButton* showFailure_;
+  /// The lesson's scenario with the student's settings, and the faults that broke it.
+  std::string failure_;
+  Job job_;
+  JobBar* progress_;
+};
+
+}  // namespace idem

@@ -1,0 +1,144 @@
+#include "ui/lessons/lessons_panel.h"
+
+#include <QEvent>
+#include <QRadioButton>
+#include <QScrollArea>
+
+#include "ui/lessons/challenge_box.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+
+LessonsPanel::LessonsPanel(Session& session, Tutor& tutor, const std::function<void(const QString&)>& open)
+    : session_(session),
+      tutor_(tutor),
+      open_(open),
+      list_(new LessonList(session, tutor, open)),
+      scroll_(makeScroller(new QWidget)),
+      buttons_(new QVBoxLayout) {
+  QWidget* content = scroll_->widget();
+  body_ = columnIn(content, 0, 8);
+  content->installEventFilter(this);
+  content->setAutoFillBackground(false);
+  scroll_->viewport()->setAutoFillBackground(false);
+  scroll_->setStyleSheet("QScrollArea { background: transparent; }");
+  auto* card = named(new QFrame, "lessonCard", words("Lesson"));
+  card->setProperty("role", "card");
+  QVBoxLayout* inside = columnIn(card, 12, 10);
+  inside->addWidget(scroll_);
+  inside->addLayout(buttons_);
+  QVBoxLayout* column = columnIn(this, 8, 6);
+  column->addWidget(list_, 1);
+  column->addWidget(card);
+  // Later, since the button that caused it is among what goes.
+  connect(&tutor, &Tutor::changed, this, &LessonsPanel::refresh, Qt::QueuedConnection);
+  connect(&session.view(), &Viewpoint::runChanged, this, &LessonsPanel::refresh, Qt::QueuedConnection);
+  connect(&session, &Session::opened, this, [this] { challengeShown_ = false; });
+}
+
+void LessonsPanel::refresh() {
+  const Lesson* lesson = tutor_.lesson();
+  const bool atChallenge = lesson && !tutor_.step();
+  if (std::exchange(challengeShown_, atChallenge) && atChallenge) return;
+  const bool hadFocus = focusWidget() && focusWidget()->hasFocus() && focusWidget() != list_;
+  clearLayout(body_);
+  clearLayout(buttons_);
+  lesson ? showPage(*lesson) : showOverview();
+  body_->addStretch();
+  for (QWidget* widget : findChild<QFrame*>("lessonCard")->findChildren<QAbstractButton*>()) {
+    const bool leads = widget->objectName() == (tutor_.awaitsAnswer() ? "choice" : "next");
+    if (hadFocus && leads && !widget->testAttribute(Qt::WA_WState_ExplicitShowHide)) {
+      widget->setFocus();
+      break;
+    }
+  }
+}
+
+void LessonsPanel::showOverview() {
+  const Snapshot& snapshot = session_.view().snapshot();
+  const Plan& plan = snapshot.plan();
+  body_->addWidget(
+      makeLabel(plan.title.empty() ? session_.origin().name : breakable(toQt(plan.title)), Role::heading));
+  if (!plan.description.empty()) body_->addWidget(makeLabel(breakable(toQt(trimmed(plan.description)))));
+  if (!Tutor::anyStarted() && session_.origin().path.isEmpty()) {
+    body_->addWidget(makeLabel(
+        words("New here? The course begins with a lost response, and takes a few minutes a lesson."),
+        Role::muted));
+    buttons_->addWidget(
+        makeButton(words("Start lesson one"), "start", [this] { open_(toQt(kFirstLesson)); }, true));
+  } else if (snapshot.lesson()) {
+    buttons_->addWidget(makeButton(words("Start this lesson"), "start", [this] { tutor_.start(); }, true));
+  }
+}
+
+void LessonsPanel::showPage(const Lesson& lesson) {
+  const LessonStep* step = tutor_.step();
+  QLabel* place =
+      makeLabel(step ? words("Step {} of {}", tutor_.page() + 1, lesson.steps.size()) : words("Challenge"),
+                Role::overline, "place");
+  body_->addLayout(rowOf({place, makeCloseButton(words("Leave the lesson, and show the whole run"), [this] {
+                            tutor_.stop();
+                            session_.view().moveTo(session_.view().lastPosition());
+                          })}));
+  body_->addWidget(makeLabel(breakable(toQt(lesson.title)), Role::heading));
+  if (step) {
+    body_->addWidget(makeLabel(breakable(toQt(trimmed(step->text))), Role::body, "narration"));
+    if (step->question) showQuestion(*step->question);
+  } else if (lesson.challenge) {
+    body_->addWidget(makeLabel(breakable(toQt(trimmed(lesson.challenge->text))), Role::body, "narration"));
+    body_->addWidget(new ChallengeBox(session_, tutor_, lesson, *lesson.challenge));
+  }
+  const bool last = tutor_.page() + 1 == tutor_.pages();
+  const QString following = list_->nextLesson();
+  QPushButton* back = makeButton(words("Back"), "back", [this] { tutor_.turn(-1); });
+  QPushButton* next = makeButton(
+      last ? words("Next lesson") : words("Next"), "next",
+      [this, last, following] { last ? open_(following) : tutor_.turn(1); }, step != nullptr);
+  back->setEnabled(tutor_.page() > 0);
+  next->setEnabled(!tutor_.awaitsAnswer() && (!last || !following.isEmpty()));
+  buttons_->addLayout(rowOf({back, nullptr, next}));
+}
+
+void LessonsPanel::showQuestion(const Question& question) {
+  QLabel* asked = makeLabel(breakable(toQt(question.text)));
+  asked->setFont(textFont(kBodySize, QFont::DemiBold));
+  body_->addWidget(asked);
+  const bool open = tutor_.awaitsAnswer();
+  for (std::size_t index = 0; index < question.options.size(); ++index) {
+    const QString text = toQt(question.options[index].text);
+    auto* choice = named(
+        new QRadioButton(withoutMnemonics(text) + (!open && index == tutor_.rightChoice() ? "  ✓" : "")),
+        "choice", text);
+    // Not exclusive, so that the arrow keys move between the choices without answering.
+    choice->setAutoExclusive(false);
+    choice->setChecked(index == tutor_.given());
+    choice->setEnabled(open || index == tutor_.given() || index == tutor_.rightChoice());
+    choice->setAttribute(Qt::WA_TransparentForMouseEvents, !open);
+    choice->setFocusPolicy(open ? Qt::StrongFocus : Qt::NoFocus);
+    connect(choice, &QRadioButton::clicked, this, [this, index] { tutor_.answer(index); });
+    body_->addWidget(choice);
+  }
+  if (open) return;
+  const bool right = tutor_.given() == tutor_.rightChoice();
+  QString opening = right ? words("✓ Right. ") : words("✗ Not quite. ");
+  if (!tutor_.given()) opening.clear();
+  QLabel* feedback = makeLabel(opening + toQt(trimmed(question.because)), Role::body, "feedback");
+  setTone(feedback, right || !tutor_.given() ? Tone::good : Tone::notice);
+  body_->addWidget(feedback);
+}
+
+/// The card takes the height that its text needs, and scrolls only if the list would have none left.
+void LessonsPanel::fitCard() {
+  constexpr int kRestOfPanel = 170;
+  scroll_->setFixedHeight(
+      std::clamp(body_->totalHeightForWidth(width() - 42), 0, std::max(height() - kRestOfPanel, 0)));
+}
+
+void LessonsPanel::resizeEvent(QResizeEvent* /*event*/) { fitCard(); }
+
+bool LessonsPanel::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::LayoutRequest) fitCard();
+  return QWidget::eventFilter(watched, event);
+}
+
+}  // namespace idem

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QTextDocument>
+#include <string>
+
+namespace idem {
+
+/// The scenario's text with its undo history. Typing, the form and what-ifs all edit this one text.
+class Document {
+ public:
+  Document();
+
+  QTextDocument* editable() { return &text_; }
+  /// With "\n" line ends.
+  std::string text() const;
+  /// With the line ends and byte order mark that the file had.
+  std::string fileBytes() const;
+
+  /// Starts afresh. Throws InputError, and changes nothing, if an editor would alter the text.
+  void load(std::string_view bytes);
+  /// One step of undo, which touches only what differs.
+  void replace(std::string_view edited);
+
+  bool modified() const { return text_.isModified(); }
+  void setModified(bool modified) { text_.setModified(modified); }
+
+ private:
+  QTextDocument text_;
+  bool windowsLineEnds_ = false;
+  bool byteOrderMark_ = false;
+};
+
+}  // namespace idem

@@ -1,0 +1,112 @@
+#include "ui/session/session.h"
+
+#include <QFileInfo>
+
+#include "core/engine/simulate.h"
+#include "core/scenario/fault_text.h"
+#include "core/scenario/load.h"
+#include "ui/theme/words.h"
+
+namespace idem {
+
+Session::Session() {
+  constexpr int kTypingPauseMs = 120;
+  typing_.setSingleShot(true);
+  typing_.setInterval(kTypingPauseMs);
+  connect(&typing_, &QTimer::timeout, this, &Session::rerun);
+  connect(document_.editable(), &QTextDocument::contentsChanged, this, &Session::onContentsChanged);
+}
+
+void Session::onContentsChanged() {
+  // Highlighting counts as a change too.
+  std::string text = document_.text();
+  if (text == lastText_) return;
+  lastText_ = std::move(text);
+  typing_.start();
+  Q_EMIT textChanged();
+}
+
+void Session::setOrigin(Origin origin) {
+  origin_ = std::move(origin);
+  Q_EMIT originChanged();
+}
+
+void Session::open(Input input, Origin origin) {
+  document_.load(input.scenario);
+  keepPlace_ = false;
+  setOrigin(std::move(origin));
+  Q_EMIT opened();
+  if (input.trace) {
+    start([trace = std::make_shared<Trace>(std::move(*input.trace))](Progress* /*progress*/) {
+      return std::move(*trace);
+    });
+  } else {
+    rerun();
+  }
+}
+
+void Session::edit(const std::function<std::string(const std::string&)>& change) {
+  try {
+    document_.replace(change(document_.text()));
+    if (typing_.isActive()) rerun();
+  } catch (const InputError& error) {
+    announce(toQt(error.line() > 0 ? error.in(origin_.name.toStdString()) : error.what()));
+  }
+}
+
+void Session::showDerived(const std::string& text, const QString& suffix) {
+  if (text == document_.text()) return;
+  const QString stem = QFileInfo(origin_.name).completeBaseName();
+  setOrigin({.name = stem.endsWith(suffix) ? stem : stem + suffix});
+  keepPlace_ = false;
+  edit([&](const std::string& /*before*/) { return text; });
+}
+
+bool Session::requireUpToDate() {
+  if (!upToDate())
+    announce(words("The run on screen is not that of the source yet. Mend or finish that first."));
+  return upToDate();
+}
+
+void Session::addFault(const Fault& fault) {
+  if (!requireUpToDate()) return;
+  edit([&](const std::string& text) {
+    return withListEntry(text, {"fault"}, faultSource(view_.run().plan(), fault));
+  });
+}
+
+void Session::removeFault(std::uint32_t entry) {
+  if (requireUpToDate())
+    edit([&](const std::string& text) { return without(text, {"fault", fmt::to_string(entry + 1)}); });
+}
+
+void Session::rerun() {
+  start([text = document_.text()](Progress* progress) { return traceOf(loadScenario(text), progress); });
+}
+
+void Session::start(std::function<Trace(Progress*)> makeTrace) {
+  typing_.stop();
+  job_.start([makeTrace = std::move(makeTrace)](
+                 Progress* progress) { return std::make_shared<const Snapshot>(makeTrace(progress)); },
+             [this](SharedSnapshot snapshot) {
+               problem_.reset();
+               view_.show(std::move(snapshot), std::exchange(keepPlace_, true));
+               Q_EMIT runEnded();
+             },
+             [this](const InputError& error) {
+               problem_ = error;
+               // The last good run stays on screen, unless it is of another scenario altogether.
+               if (!keepPlace_) view_.show(Viewpoint().sharedSnapshot(), false);
+               Q_EMIT runEnded();
+             });
+  Q_EMIT runStarted();
+}
+
+void Session::cancel() {
+  if (!job_.running()) return;
+  job_.cancel();
+  problem_ = InputError(say("the run was cancelled; press Ctrl+R to run it"));
+  Q_EMIT runEnded();
+}
+
+}  // namespace idem

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <QTimer>
+#include <functional>
+
+#include "core/lesson/library.h"
+#include "ui/session/document.h"
+#include "ui/session/job.h"
+#include "ui/session/viewpoint.h"
+
+namespace idem {
+
+/// Where the open scenario came from.
+struct Origin {
+  /// The file that Save writes, if there is one.
+  QString path = {};
+  /// For the title, for errors, and to suggest file names.
+  QString name = {};
+  /// What it is listed as among the lessons.
+  QString lesson = {};
+};
+
+/// The open scenario and its last good run, which is redone as the text changes.
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  Session();
+
+  Document& document() { return document_; }
+  Viewpoint& view() { return view_; }
+  const Origin& origin() const { return origin_; }
+  void setOrigin(Origin origin);
+
+  /// Throws InputError, and changes nothing, if the text cannot be held.
+  void open(Input input, Origin origin);
+  /// Changes the text as one step of undo, and runs it at once. A change that throws InputError is reported.
+  void edit(const std::function<std::string(const std::string&)>& change);
+  /// Shows a scenario derived from this one, which Save must not write over the user's file.
+  void showDerived(const std::string& text, const QString& suffix);
+  void addFault(const Fault& fault);
+  void removeFault(std::uint32_t entry);
+
+  /// Why the run on screen is not that of the text.
+  const std::optional<InputError>& problem() const { return problem_; }
+  bool upToDate() const { return !problem_ && !job_.running() && !typing_.isActive(); }
+  /// For edits that name things by their place in the run on screen. Tells the user if it is not.
+  bool requireUpToDate();
+  const Job& job() const { return job_; }
+  void rerun();
+  void cancel();
+
+  void announce(const QString& message) { Q_EMIT announced(message); }
+
+ Q_SIGNALS:
+  void textChanged();
+  void originChanged();
+  void opened();
+  void runStarted();
+  /// With a run or with a problem.
+  void runEnded();
+  /// A passing message for the user.
+  void announced(const QString& message);
+
+ private:
+  void onContentsChanged();
+  void start(std::function<Trace(Progress*)> makeTrace);
+
+  Document document_;
+  Viewpoint view_;
+  Origin origin_;
+  std::string lastText_;
+  std::optional<InputError> problem_;
+  bool keepPlace_ = false;
+  QTimer typing_;
+  Job job_;
+};
+
+}  // namespace idem

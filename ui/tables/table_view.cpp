@@ -1,0 +1,193 @@
+#include "ui/tables/table_view.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <numeric>
+
+#include "core/store/exports.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+constexpr int kRowHeight = 28;
+constexpr int kCellPadding = 9;
+constexpr int kMostCopiedRows = 100'000;
+
+Column::Style styleAt(const QModelIndex& index) {
+  return static_cast<Column::Style>(index.data(kStyleRole).toInt());
+}
+
+QFont cellFont(Column::Style style) {
+  if (style == Column::Style::badge) return textFont(kSmallSize, QFont::DemiBold);
+  return style == Column::Style::code ? codeFont() : textFont();
+}
+
+QString oneLine(const QModelIndex& index) {
+  return toQt(shortened(index.data().toString().toStdString(), 400));
+}
+
+class CellDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const Theme& colours = theme();
+    QColor ground =
+        index.data(kRelatedRole).toBool() ? mixed(colours.surface, colours.accent, 0.05F) : colours.surface;
+    if (option.state.testFlag(QStyle::State_Selected)) ground = colours.selection();
+    painter->fillRect(option.rect, ground);
+    painter->fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0),
+                      mixed(colours.surface, colours.border, 0.5F));
+    const Column::Style style = styleAt(index);
+    const auto tone = static_cast<Tone>(index.data(kToneRole).toInt());
+    const float strength = index.data(kFaintRole).toBool() ? 0.35F : 1;
+    const bool badge = style == Column::Style::badge;
+    painter->setFont(cellFont(style));
+    QRect inner = option.rect.adjusted(kCellPadding + (badge ? 8 : 0), 0, badge ? -10 : -4, 0);
+    const QString text = painter->fontMetrics().elidedText(
+        oneLine(index), style == Column::Style::code ? Qt::ElideMiddle : Qt::ElideRight, inner.width());
+    if (badge && !text.isEmpty()) {
+      painter->setRenderHint(QPainter::Antialiasing);
+      painter->setPen(Qt::NoPen);
+      painter->setBrush(mixed(ground, colours.ink(tone), 0.14F * strength));
+      painter->drawRoundedRect(
+          QRect(inner.left() - 8, inner.top() + 4, painter->fontMetrics().horizontalAdvance(text) + 16, 19),
+          9.5, 9.5);
+    }
+    painter->setPen(
+        mixed(ground, tone == Tone::plain && !badge ? colours.text : colours.ink(tone), strength));
+    painter->drawText(inner, Qt::AlignVCenter | Qt::TextSingleLine, text);
+  }
+};
+
+/// Drawn by hand also because QHeaderView asks whether every row of a column is selected.
+class ColumnHeader : public QHeaderView {
+ public:
+  ColumnHeader() : QHeaderView(Qt::Horizontal) {
+    setSectionsClickable(true);
+    setStretchLastSection(true);
+    setFixedHeight(kRowHeight + 1);
+  }
+
+ protected:
+  void paintSection(QPainter* painter, const QRect& rect, int column) const override {
+    painter->fillRect(rect, theme().surface);
+    painter->fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme().border);
+    const bool sorted = isSortIndicatorShown() && sortIndicatorSection() == column;
+    QString title = model()->headerData(column, Qt::Horizontal).toString();
+    if (sorted) title += sortIndicatorOrder() == Qt::AscendingOrder ? " ↑" : " ↓";
+    painter->setFont(textFont(kSmallSize, QFont::DemiBold));
+    painter->setPen(sorted ? theme().accent : theme().muted);
+    painter->drawText(rect.adjusted(kCellPadding, 0, 0, 0), Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(title, Qt::ElideMiddle, rect.width() - kCellPadding));
+  }
+};
+
+}  // namespace
+
+TableView::TableView() {
+  setProperty("role", "flat");
+  setHorizontalHeader(new ColumnHeader);
+  // A click on a heading sorts; it must not select ten million rows.
+  disconnect(horizontalHeader(), &QHeaderView::sectionPressed, this, nullptr);
+  setItemDelegate(new CellDelegate(this));
+  verticalHeader()->hide();
+  verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+  verticalHeader()->setDefaultSectionSize(kRowHeight);
+  setShowGrid(false);
+  setSelectionBehavior(SelectRows);
+  setHorizontalScrollMode(ScrollPerPixel);
+  setTabKeyNavigation(false);
+  setMinimumHeight(60);
+}
+
+void TableView::setEmptyText(const QString& text) {
+  emptyText_ = text;
+  viewport()->update();
+}
+
+void TableView::fitColumns() {
+  constexpr int kSampledRows = 30;
+  constexpr int kWidestColumn = 330;
+  const int rows = model()->rowCount();
+  wanted_.clear();
+  for (int column = 0; column < model()->columnCount(); ++column) {
+    int width = QFontMetrics(textFont(kSmallSize, QFont::DemiBold))
+                    .horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) +
+                4;
+    for (int sample = 0; sample < std::min(rows, kSampledRows); ++sample) {
+      const QModelIndex index = model()->index(
+          rows <= kSampledRows ? sample
+                               : static_cast<int>(std::int64_t{rows - 1} * sample / (kSampledRows - 1)),
+          column);
+      const int badge = styleAt(index) == Column::Style::badge ? 14 : 0;
+      width =
+          std::max(width, QFontMetrics(cellFont(styleAt(index))).horizontalAdvance(oneLine(index)) + badge);
+    }
+    wanted_.push_back(std::min(width, kWidestColumn) + 2 * kCellPadding);
+  }
+  spreadColumns();
+}
+
+void TableView::spreadColumns() {
+  if (wanted_.empty()) return;
+  const int spare = std::clamp((viewport()->width() - std::accumulate(wanted_.begin(), wanted_.end(), 0)) /
+                                   static_cast<int>(wanted_.size()),
+                               0, 26);
+  for (int column = 0; const int width : wanted_) setColumnWidth(column++, width + spare);
+}
+
+void TableView::copySelection() {
+  std::string text;
+  const auto addLine = [&](const auto& cellAt) {
+    for (int column = 0; column < model()->columnCount(); ++column) {
+      appendCsvText(text, cellAt(column).toString().toStdString());
+      text += column + 1 < model()->columnCount() ? '\t' : '\n';
+    }
+  };
+  QItemSelection ranges = selectionModel()->selection();
+  std::ranges::sort(ranges, {}, &QItemSelectionRange::top);
+  const int total =
+      std::accumulate(ranges.begin(), ranges.end(), 0,
+                      [](int sum, const QItemSelectionRange& range) { return sum + range.height(); });
+  if (total > kMostCopiedRows) {
+    showProblem(this, words("That is {} rows, and the clipboard takes {}. Export the table as CSV instead.",
+                            grouped(total), grouped(kMostCopiedRows)));
+    return;
+  }
+  addLine([&](int column) { return model()->headerData(column, Qt::Horizontal); });
+  for (const QItemSelectionRange& range : ranges) {
+    for (int row = range.top(); row <= range.bottom(); ++row)
+      addLine([&](int column) { return model()->index(row, column).data(Qt::EditRole); });
+  }
+  if (total > 0) QGuiApplication::clipboard()->setText(toQt(text));
+}
+
+void TableView::paintEvent(QPaintEvent* event) {
+  QTableView::paintEvent(event);
+  if (model() && model()->rowCount() > 0) return;
+  QPainter painter(viewport());
+  painter.setPen(theme().muted);
+  painter.drawText(viewport()->rect().adjusted(20, 0, -20, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                   emptyText_);
+}
+
+void TableView::keyPressEvent(QKeyEvent* event) {
+  if (event->matches(QKeySequence::Copy)) {
+    copySelection();
+  } else {
+    QTableView::keyPressEvent(event);
+  }
+}
+
+void TableView::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  if (event->size().width() != event->oldSize().width()) spreadColumns();
+}
+
+}  // namespace idem

@@ -1,0 +1,251 @@
+#include "ui/tables/tables_panel.h"
+
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMenu>
+#include <QScopedValueRollback>
+#include <QStackedWidget>
+#include <QTabBar>
+
+#include "ui/tables/action_dialog.h"
+#include "ui/tables/sql_panel.h"
+#include "ui/tables/table_view.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+/// "1.2M": a tab has no room for seven digits.
+QString compactCount(std::size_t count) {
+  if (count < 10'000) return QString::number(count);
+  return count < 1'000'000 ? words("{}k", count / 1000) : words("{:.1f}M", static_cast<double>(count) / 1e6);
+}
+
+}  // namespace
+
+TablesPanel::TablesPanel(Session& session)
+    : session_(session),
+      view_(session.view()),
+      model_(view_),
+      tabs_(named(new QTabBar, "tableTabs", words("Tables"))),
+      filter_(named(new QLineEdit, "filter", words("Filter the table"))),
+      table_(named(new TableView, "table", words("Table"))),
+      pages_(new QStackedWidget),
+      receiptActions_(new QWidget),
+      progress_(new JobBar(querying_, "", [this] { querying_.cancel(); })) {
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  filter_->setPlaceholderText(words("Filter"));
+  filter_->setClearButtonEnabled(true);
+  filter_->setFixedWidth(124);
+  progress_->setMaximumWidth(170);
+  table_->setModel(&model_);
+  pages_->addWidget(table_);
+  pages_->addWidget(new SqlPanel(view_));
+  receiptActions_->setLayout(
+      rowOf({makeButton(words("Replay…"), "replay", [this] { actOnReceipt(Action::replay); }),
+             makeButton(words("Dismiss…"), "dismiss", [this] { actOnReceipt(Action::dismiss); }),
+             makeLabel(words("the selected receipt"), Role::hint)}));
+  receiptActions_->layout()->setContentsMargins(8, 4, 8, 4);
+  qobject_cast<QBoxLayout*>(receiptActions_->layout())->setStretch(2, 1);
+  QHBoxLayout* bar = rowOf({tabs_, nullptr, progress_, filter_});
+  bar->setContentsMargins(3, 2, 8, 0);
+  QVBoxLayout* column = columnIn(this, 0, 0);
+  column->addLayout(bar);
+  column->addWidget(makeRule());
+  column->addWidget(pages_, 1);
+  column->addWidget(receiptActions_);
+
+  connectTable();
+  connect(tabs_, &QTabBar::currentChanged, this, &TablesPanel::onTabChanged);
+  connect(filter_, &QLineEdit::textChanged, this, &TablesPanel::query);
+  connect(&view_, &Viewpoint::runChanged, this, &TablesPanel::onRunChanged);
+  connect(&view_, &Viewpoint::selectionChanged, this, &TablesPanel::showSelection);
+  connect(&view_, &Viewpoint::horizonChanged, this, [this] { onRunChanged(&view_.snapshot()); });
+  connect(&view_, &Viewpoint::focusChanged, this, [this] { table_->viewport()->update(); });
+  connect(&view_, &Viewpoint::playheadChanged, this, [this] {
+    labelTabs();
+    table_->viewport()->update();
+  });
+  onRunChanged(nullptr);
+}
+
+void TablesPanel::connectTable() {
+  table_->setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(table_, &QWidget::customContextMenuRequested, this, &TablesPanel::showMenu);
+  connect(table_->horizontalHeader(), &QHeaderView::sectionClicked, this, &TablesPanel::sortBy);
+  connect(table_, &QTableView::activated, this, [this](const QModelIndex& index) {
+    if (model_.isCurrent()) view_.goTo(model_.eventOf(index.row()));
+  });
+  const auto selectRow = [this](const QModelIndex& current) {
+    if (syncing_ || !current.isValid() || !model_.isCurrent()) return;
+    const QScopedValueRollback guard(syncing_, true);
+    view_.select(model_.eventOf(current.row()));
+  };
+  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, selectRow);
+  // The row may be current already, standing in for an event of the diagram.
+  connect(table_, &QTableView::clicked, this, selectRow);
+}
+
+Scope TablesPanel::filter() const {
+  return {.op = view_.followed(), .words = filter_->text().trimmed().toStdString()};
+}
+
+void TablesPanel::showNextTab() {
+  tabs_->setCurrentIndex((tabs_->currentIndex() + 1) % tabs_->count());
+  table_->setFocus();
+}
+
+void TablesPanel::focusFilter() { filter_->setFocus(); }
+
+const TableSpec* TablesPanel::currentTable() const {
+  const auto index = static_cast<std::size_t>(tabs_->currentIndex());
+  return index < tables_.size() ? tables_[index] : nullptr;
+}
+
+void TablesPanel::onRunChanged(const Snapshot* before) {
+  const TableSpec* shown = currentTable();
+  const bool keepsTab = before != nullptr;
+  tables_.clear();
+  for (const TableSpec& table : allTables()) {
+    const bool hasFindings = !view_.run().trace().findings.empty() && !view_.concealed();
+    if (table.lists ? table.suits(view_.run().plan()) : hasFindings) tables_.push_back(&table);
+  }
+  auto index = std::ranges::find(tables_, shown);
+  if (!keepsTab || (shown && index == tables_.end())) {
+    // The table that is most particular to the scenario.
+    index = std::ranges::max_element(tables_, {}, [](const TableSpec* table) {
+      constexpr std::array<std::string_view, 6> kRising{"messages", "effects",      "outbox",
+                                                        "batches",  "transactions", "receipts"};
+      return (std::ranges::find(kRising, table->name) - kRising.begin() + 1) % (std::ssize(kRising) + 1);
+    });
+    order_.reset();
+    if (!keepsTab) filter_->clear();
+  }
+  {
+    const QSignalBlocker quiet(tabs_);
+    while (tabs_->count() > 0) tabs_->removeTab(0);
+    for (std::size_t count = 0; count <= tables_.size(); ++count) tabs_->addTab("SQL");
+    tabs_->setCurrentIndex(static_cast<int>(index - tables_.begin()));
+  }
+  countRows();
+  query();
+}
+
+void TablesPanel::countRows() {
+  events_.clear();
+  labelTabs();
+  counting_.start(
+      [snapshot = view_.sharedSnapshot(), tables = tables_](Progress* progress) {
+        std::map<const TableSpec*, Rows> events;
+        for (const TableSpec* table : tables) {
+          if (table == &allTables().back()) continue;
+          Rows& rows = events[table] = queryRows(snapshot->narrator(), *table, {}, {}, progress);
+          for (std::uint32_t& row : rows) row = table->eventOf(snapshot->run(), row);
+          if (!table->lists) std::ranges::sort(rows);
+        }
+        return events;
+      },
+      [this](std::map<const TableSpec*, Rows> events) {
+        events_ = std::move(events);
+        labelTabs();
+      },
+      [](const InputError& /*error*/) {});
+}
+
+void TablesPanel::labelTabs() {
+  for (int index = 0; const TableSpec* table : tables_) {
+    QString label = toQt(translated(table->title));
+    if (events_.contains(table) && !view_.concealed()) {
+      const Rows& events = events_[table];
+      const auto count = view_.atEnd()
+                             ? std::ssize(events)
+                             : std::ranges::lower_bound(events, view_.instant().passed()) - events.begin();
+      label += ' ' + compactCount(static_cast<std::size_t>(count));
+    }
+    if (tabs_->tabText(index) != label) tabs_->setTabText(index, label);
+    ++index;
+  }
+}
+
+void TablesPanel::onTabChanged() {
+  order_.reset();
+  query();
+}
+
+void TablesPanel::sortBy(int column) {
+  const auto wanted = static_cast<std::size_t>(column);
+  order_ = Order{wanted, order_ && order_->column == wanted && !order_->descending};
+  query();
+}
+
+void TablesPanel::query() {
+  const TableSpec* table = currentTable();
+  pages_->setCurrentIndex(table ? 0 : 1);
+  filter_->setEnabled(table != nullptr);
+  receiptActions_->setVisible(table && table->name == "receipts" && !view_.concealed());
+  querying_.cancel();
+  if (!table) return;
+  const Scope scope{.words = filter().words, .passed = view_.concealed() ? view_.horizon() : kNoEvent};
+  querying_.start(
+      [snapshot = view_.sharedSnapshot(), table, scope, order = order_](Progress* progress) {
+        return queryRows(snapshot->narrator(), *table, scope, order, progress);
+      },
+      [this, table, scope](Rows rows) {
+        model_.show(view_.sharedSnapshot(), *table, std::move(rows), !order_);
+        table_->horizontalHeader()->setSortIndicatorShown(order_.has_value());
+        if (order_)
+          table_->horizontalHeader()->setSortIndicator(
+              static_cast<int>(order_->column),
+              order_->descending ? Qt::DescendingOrder : Qt::AscendingOrder);
+        const QString nothing =
+            view_.concealed() ? words("Nothing so far.") : toQt(translated(table->whenEmpty));
+        table_->setEmptyText(scope.words.empty() ? nothing : words("No row has \"{}\".", scope.words));
+        table_->fitColumns();
+        showSelection();
+      },
+      [this](const InputError& error) { session_.announce(error.what()); });
+  progress_->watch();
+}
+
+void TablesPanel::showSelection() {
+  table_->viewport()->update();
+  if (syncing_) return;
+  const QScopedValueRollback guard(syncing_, true);
+  const QModelIndex row = model_.index(model_.rowFor(view_.selection()), 0);
+  table_->selectionModel()->setCurrentIndex(row,
+                                            QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+  if (!row.isValid()) table_->clearSelection();
+}
+
+void TablesPanel::showMenu(QPoint point) {
+  const EventId id = model_.isCurrent() ? model_.eventOf(table_->currentIndex().row()) : kNoEvent;
+  if (id == kNoEvent) return;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  connect(&view_, &Viewpoint::runChanged, menu, &QMenu::close);
+  if (receiptActions_->isVisible()) {
+    menu->addAction(words("Replay…"), this, [this] { actOnReceipt(Action::replay); });
+    menu->addAction(words("Dismiss…"), this, [this] { actOnReceipt(Action::dismiss); });
+    menu->addSeparator();
+  }
+  menu->addAction(words("Copy"), table_, &TableView::copySelection);
+  menu->addAction(words("Move the playhead here"), this, [this, id] { view_.goTo(id); });
+  if (const OpId op = view_.run()[id].op; op != kNoOp)
+    menu->addAction(words("Follow {}", view_.run().plan().opName(op)), this,
+                    [this, op] { view_.follow(op); });
+  menu->popup(table_->viewport()->mapToGlobal(point));
+}
+
+void TablesPanel::actOnReceipt(Action action) {
+  const EventId receipt = model_.eventOf(model_.rowCount() == 1 ? 0 : table_->currentIndex().row());
+  if (receipt == kNoEvent || !model_.isCurrent()) {
+    session_.announce(words("Select a receipt first."));
+  } else if (session_.requireUpToDate()) {
+    auto* dialog = new ActionDialog(this, session_, action, view_.run()[receipt].op);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+  }
+}
+
+}  // namespace idem

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <QWidget>
+#include <map>
+
+#include "core/trace/query.h"
+#include "ui/session/job_bar.h"
+#include "ui/session/session.h"
+#include "ui/tables/run_table_model.h"
+
+class QLineEdit;
+class QStackedWidget;
+class QTabBar;
+
+namespace idem {
+
+class TableView;
+
+/// A tab for each table that suits the scenario, and one for SQL.
+class TablesPanel : public QWidget {
+ public:
+  explicit TablesPanel(Session& session);
+
+  /// The followed operation and the words in the filter.
+  Scope filter() const;
+  void showNextTab();
+  void focusFilter();
+
+ private:
+  using Rows = std::vector<std::uint32_t>;
+
+  void connectTable();
+  void onRunChanged(const Snapshot* before);
+  void countRows();
+  void labelTabs();
+  void onTabChanged();
+  void sortBy(int column);
+  void query();
+  void showSelection();
+  void showMenu(QPoint point);
+  void actOnReceipt(Action action);
+  const TableSpec* currentTable() const;
+
+  Session& session_;
+  Viewpoint& view_;
+  RunTableModel model_;
+  QTabBar* tabs_;
+  QLineEdit* filter_;
+  TableView* table_;
+  QStackedWidget* pages_;
+  QWidget* receiptActions_;
+  std::vector<const TableSpec*> tables_;
+  /// The events of each table's rows, in order, for the counts on the tabs.
+  std::map<const TableSpec*, Rows> events_;
+  std::optional<Order> order_;
+  bool syncing_ = false;
+  Job counting_;
+  Job querying_;
+  JobBar* progress_;
+};
+
+}  // namespace idem

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QFileSystemWatcher>
+
+#include "ui/session/tutor.h"
+
+class QMenu;
+
+namespace idem {
+
+/// Opens and saves for the window, asks before edits would be lost, and notices changes on disk.
+class Files : public QObject {
+ public:
+  Files(QWidget* window, Session& session, Tutor& tutor);
+
+  /// Throws InputError. An empty name is the opening example.
+  void openAtStart(const QString& name, const std::vector<std::string>& overrides);
+  /// A path or a bundled lesson. A lesson starts at once.
+  void open(const QString& name);
+  void openText(const std::string& text, const QString& name);
+  void chooseAndOpen();
+
+  bool save();
+  bool saveAs();
+  void saveRunAs();
+  /// Returns false if the user would rather keep working.
+  bool confirmLeaving();
+
+  void listRecent(QMenu& menu);
+  const Job& job() const { return job_; }
+  void cancel() { job_.cancel(); }
+  /// Called whenever the job starts.
+  std::function<void()> onBusy = [] {};
+
+ private:
+  void adopt(Input input, const QString& name);
+  bool saveTo(const QString& path);
+  void watch();
+  void onDiskChanged();
+
+  QWidget* window_;
+  Session& session_;
+  Tutor& tutor_;
+  QFileSystemWatcher watcher_;
+  QTimer settling_;
+  /// What the file held when it was last read or written here.
+  std::string onDisk_;
+  Job job_;
+};
+
+}  // namespace idem

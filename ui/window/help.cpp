@@ -1,0 +1,76 @@
+#include "ui/window/help.h"
+
+#include <QDialog>
+#include <QMenuBar>
+#include <QTextBrowser>
+
+#include "core/scenario/settings.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+QDialog* makePage(QWidget* parent, const QString& title, const QString& html, QSize size) {
+  auto* dialog = new QDialog(parent);
+  dialog->setWindowTitle(title);
+  dialog->resize(size);
+  auto* page = named(new QTextBrowser, "page", title);
+  page->setProperty("role", "flat");
+  page->document()->setDocumentMargin(18);
+  page->setHtml(html);
+  columnIn(dialog, 0, 0)->addWidget(page);
+  return dialog;
+}
+
+QString helpRow(const QString& first, const QString& second) {
+  return "<tr><td><b>" + first.toHtmlEscaped() + "</b></td><td>" +
+         second.toHtmlEscaped().replace('\n', "<br>") + "</td></tr>";
+}
+
+QString helpTable(const QString& heading, const QString& rows) {
+  return "<h3>" + heading.toHtmlEscaped() + "</h3><table cellpadding='4'>" + rows + "</table>";
+}
+
+}  // namespace
+
+QDialog* makeShortcutList(QWidget* parent, const QMenuBar& menus) {
+  QString html = helpTable(
+      words("In the diagram"),
+      helpRow(words("Click"), words("Select, and see why")) +
+          helpRow(words("Double-click"), words("Move the playhead there")) +
+          helpRow(words("Right-click"), words("Add a fault to a packet, step, lane or link")) +
+          helpRow(words("Drag the times"), words("Scrub")) + helpRow(words("Ctrl+wheel"), words("Zoom")));
+  for (const QAction* menu : menus.actions()) {
+    QString rows;
+    for (const QAction* action : menu->menu()->actions()) {
+      if (!action->shortcut().isEmpty())
+        rows += helpRow(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&'));
+    }
+    html += helpTable(menu->text().remove('&'), rows);
+  }
+  return makePage(parent, words("Shortcuts"), html, {520, 620});
+}
+
+QDialog* makeReference(QWidget* parent) {
+  QString html;
+  for (const SectionInfo& section : allSections()) {
+    QString rows;
+    for (const Setting& setting : section.settings) {
+      std::string help = translated(setting.help) +
+                         (setting.fallback.empty() ? "" : ' ' + say("Default: {}.", setting.fallback));
+      for (const Choice& choice : setting.choices)
+        help += fmt::format("\n• {}: {}", inQuotes(choice.name), translated(choice.help));
+      rows += helpRow(toQt(setting.key), toQt(help).remove('`'));
+    }
+    html += helpTable(toQt(section.heading), rows);
+  }
+  return makePage(parent, words("Settings reference"), html, {820, 620});
+}
+
+void showAbout(QWidget* parent) {
+  showProblem(parent, words("IdemLab {}\n\nA simulator and inspector for idempotent messaging.\nBuilt with "
+                            "Qt {}; its plots use Qt Charts, under the GPL 3.",
+                            IDEMLAB_VERSION, qVersion()));
+}
+
+}  // namespace idem

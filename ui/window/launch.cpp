@@ -1,0 +1,58 @@
+#include "ui/window/launch.h"
+
+#include <QApplication>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QTranslator>
+
+#include "ui/theme/widgets.h"
+#include "ui/window/main_window.h"
+
+namespace idem {
+namespace {
+
+const Launch*& pendingLaunch() {
+  static const Launch* launch = nullptr;
+  return launch;
+}
+
+/// QApplication has no way to fail but a fatal message, whether the display is missing or does not answer.
+void fallBackToTerminal(QtMsgType type, const QMessageLogContext& /*context*/, const QString& /*message*/) {
+  if (type == QtFatalMsg) std::_Exit(pendingLaunch()->withoutDisplay());
+}
+
+void loadTranslation(QApplication& application) {
+  auto* translator = new QTranslator(&application);
+  for (const QString& folder : QStandardPaths::locateAll(QStandardPaths::AppDataLocation, "translations",
+                                                         QStandardPaths::LocateDirectory)) {
+    if (!translator->load(QLocale(), "idemlab", "_", folder)) continue;
+    QApplication::installTranslator(translator);
+    setTranslator([](std::string_view english) {
+      return QCoreApplication::translate("", std::string(english).c_str()).toStdString();
+    });
+    return;
+  }
+}
+
+}  // namespace
+
+int launchWindow(const Launch& launch, char** arguments) {
+  int count = 1;
+  pendingLaunch() = &launch;
+  const QtMessageHandler usual = qInstallMessageHandler(fallBackToTerminal);
+  QApplication application(count, arguments);
+  qInstallMessageHandler(usual);
+  QApplication::setApplicationName("idemlab");
+  QSettings::setDefaultFormat(QSettings::IniFormat);
+  QApplication::setOrganizationName("idemlab");
+  QApplication::setDesktopFileName("idemlab");
+  loadTranslation(application);
+  applyTheme(static_cast<ThemeChoice>(QSettings().value("theme").toInt()));
+  const auto jobsEnd = qScopeGuard(waitForJobs);
+  MainWindow window;
+  window.start(toQt(launch.file), launch.overrides);
+  window.show();
+  return QApplication::exec();
+}
+
+}  // namespace idem

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/session/tutor.h"
+#include "ui/window/files.h"
+#include "ui/window/recovery.h"
+
+class QLabel;
+class QSplitter;
+class QStackedWidget;
+class QTabBar;
+
+namespace idem {
+
+class FindBox;
+class LessonsPanel;
+class SearchPanel;
+class SourcePanel;
+class Stage;
+class TablesPanel;
+
+/// Lays the panels out around one session. Its menus and toolbar are in menus.cpp.
+class MainWindow : public QMainWindow {
+ public:
+  MainWindow();
+  ~MainWindow() override;
+
+  /// Throws InputError. An empty name is the opening example.
+  void start(const QString& name, const std::vector<std::string>& overrides);
+  Session& session() { return session_; }
+  Tutor& tutor() { return tutor_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  enum SideTab : std::uint8_t { kLessonsTab, kScenarioTab, kSourceTab };
+
+  QWidget* makeLeftSide();
+  QWidget* makeInspector();
+  void showSideTab(SideTab tab);
+  void onSideTabChanged(int tab);
+  void showTitle();
+  void makeToasts();
+  void setComparing(bool comparing);
+  void setPresenting(bool presenting);
+  void openLessonFolder(const QString& path);
+  /// Asks the student to answer first, if a question is open.
+  bool requireRevealed();
+
+  QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QList<QKeySequence>& keys,
+                      const std::function<void()>& act);
+  QAction* command(const char* name) const;
+  void addFileMenu();
+  void addEditMenu();
+  void addRunMenu();
+  void addPlayheadCommands(QMenu* menu);
+  void addViewMenu();
+  void addHelpMenu();
+  void fillToolBar();
+  void turnPage(int direction);
+  void escape();
+
+  Session session_;
+  Player player_{session_.view()};
+  Tutor tutor_{session_, player_};
+  Files files_{this, session_, tutor_};
+  Recovery recovery_{session_};
+
+  QTabBar* sideTabs_ = nullptr;
+  QStackedWidget* sidePages_ = nullptr;
+  LessonsPanel* lessons_ = nullptr;
+  SourcePanel* source_ = nullptr;
+  SearchPanel* search_ = nullptr;
+  FindBox* find_ = nullptr;
+  Stage* stage_;
+  TablesPanel* tables_;
+  QSplitter* columns_;
+  QSplitter* rows_;
+  QToolBar* toolBar_ = nullptr;
+  QLabel* toast_;
+  QTimer toastTimer_;
+  /// The left side's width for the lessons and for editing.
+  std::array<int, 2> sideWidths_{272, 372};
+  std::size_t widthInUse_ = 0;
+};
+
+}  // namespace idem

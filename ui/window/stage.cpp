@@ -1,0 +1,148 @@
+#include "ui/window/stage.h"
+
+#include "ui/diagram/what_if_menu.h"
+#include "ui/inspector/banner.h"
+#include "ui/inspector/compare_pane.h"
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+QWidget* makeStrip(QLabel* label, QWidget* button) {
+  auto* strip = new QWidget;
+  QHBoxLayout* row = rowOf({label, button});
+  row->setStretch(0, 1);
+  row->setContentsMargins(18, 5, 10, 5);
+  strip->setLayout(row);
+  strip->hide();
+  return strip;
+}
+
+}  // namespace
+
+Stage::Stage(Session& session, Tutor& tutor, const std::function<void()>& showProblem)
+    : session_(session),
+      tutor_(tutor),
+      banner_(new Banner(session.view())),
+      diagram_(new DiagramView(session.view())),
+      pinned_(new ComparePane(session, *diagram_)),
+      problem_(makeLabel("", Role::body, "problem")),
+      goToProblem_(makeButton(words("Show"), "showProblem", showProblem)),
+      problemBar_(makeStrip(problem_, goToProblem_)),
+      focus_(makeLabel("", Role::muted, "focus")),
+      focusBar_(makeFocusBar()),
+      caption_(makeLabel("", Role::body, "caption")) {
+  offerWhatIfs(*diagram_, session);
+  setTone(problem_, Tone::bad);
+  caption_->setAlignment(Qt::AlignCenter);
+  caption_->setContentsMargins(40, 10, 40, 10);
+  caption_->hide();
+  auto* current = new QWidget;
+  QVBoxLayout* stack = columnIn(current, 0, 0);
+  stack->addWidget(banner_);
+  stack->addWidget(diagram_);
+  QHBoxLayout* sides = rowOf({pinned_, current}, 2);
+  sides->setStretch(0, 1);
+  sides->setStretch(1, 1);
+  QVBoxLayout* column = columnIn(this, 0, 0);
+  column->addWidget(problemBar_);
+  column->addLayout(sides, 1);
+  for (QWidget* strip : std::initializer_list<QWidget*>{pinned_->differences(), focusBar_, caption_})
+    column->addWidget(strip);
+
+  connect(&session, &Session::runEnded, this, &Stage::showProblem);
+  connect(&session.view(), &Viewpoint::focusChanged, this, &Stage::showFocus);
+  connect(&session.view(), &Viewpoint::selectionChanged, this, &Stage::showCaption);
+  connect(&tutor, &Tutor::changed, this, &Stage::showCaption);
+}
+
+QWidget* Stage::makeFocusBar() {
+  return makeStrip(focus_, makeButton(words("Show all"), "showAll", [this] {
+                     Viewpoint& view = session_.view();
+                     for (const NodePlan& node : view.run().plan().nodes) {
+                       if (view.hides(node.name)) view.setHidden(node.name, false);
+                     }
+                     view.follow(kNoOp);
+                   }));
+}
+
+void Stage::showProblem() {
+  const std::optional<InputError>& problem = session_.problem();
+  problemBar_->setVisible(problem.has_value());
+  if (!problem) return;
+  const std::string stale = session_.view().run().size() > 0 ? say(" (the last good run is shown)") : "";
+  problem_->setText(
+      breakable(words("✗ {}{}", shortened(problem->in(session_.origin().name.toStdString()), 400), stale)));
+  goToProblem_->setVisible(problem->line() > 0);
+}
+
+void Stage::showFocus() {
+  const Viewpoint& view = session_.view();
+  const Plan& plan = view.run().plan();
+  QStringList parts;
+  if (view.followed() != kNoOp) parts.append(words("Following {}", plan.opName(view.followed())));
+  if (const auto hidden =
+          std::ranges::count_if(plan.nodes, [&](const NodePlan& node) { return view.hides(node.name); });
+      hidden > 0) {
+    parts.append(words("{} hidden", counted(hidden, "lane", "lanes")));
+  }
+  focus_->setText(parts.join(" · "));
+  focusBar_->setVisible(!parts.isEmpty());
+}
+
+void Stage::showCaption() {
+  if (!presenting_) return;
+  const Viewpoint& view = session_.view();
+  const LessonStep* step = tutor_.step();
+  std::string text = view.selection() == kNoEvent ? view.run().plan().title
+                                                  : view.snapshot().narrator().sentence(view.selection());
+  if (step) text = trimmed(step->text);
+  if (step && step->question) {
+    const Question& question = *step->question;
+    std::vector<std::string> options;
+    for (const Question::Option& option : question.options) options.push_back(option.text);
+    const std::optional<std::size_t> right = tutor_.rightChoice();
+    text = tutor_.awaitsAnswer()
+               ? fmt::format("{}\n{}   {}", text, question.text, fmt::join(options, "  ·  "))
+               : fmt::format("{}   {}\n{}", question.text, right ? "✓ " + options[*right] : "",
+                             trimmed(question.because));
+  }
+  if (const Lesson* lesson = tutor_.lesson(); lesson && !step && lesson->challenge)
+    text = say("Challenge: {}", trimmed(lesson->challenge->text));
+  caption_->setText(breakable(toQt(text)));
+}
+
+void Stage::addStrips(std::initializer_list<QWidget*> strips) {
+  for (QWidget* strip : strips) {
+    strip->setContentsMargins(18, 6, 10, 6);
+    layout()->addWidget(strip);
+  }
+}
+
+void Stage::setComparing(bool comparing) {
+  comparing ? pinned_->pin() : pinned_->unpin();
+  banner_->setPrefix(comparing ? words("NOW") : "");
+}
+
+void Stage::setPresenting(bool presenting) {
+  presenting_ = presenting;
+  caption_->setVisible(presenting);
+  magnify();
+  showCaption();
+}
+
+void Stage::magnify() {
+  const double lanes = static_cast<double>(session_.view().run().plan().nodes.size());
+  const double scale =
+      presenting_ ? std::clamp(std::min(width() / (260 + 130 * lanes), height() / 440.0), 1.0, 2.6) : 1;
+  banner_->setMagnification(scale);
+  diagram_->setZoom(scale);
+  caption_->setFont(textFont(std::max(height() / 30, kHeadingSize), QFont::Medium));
+  caption_->setMinimumHeight(height() / 6);
+}
+
+void Stage::resizeEvent(QResizeEvent* /*event*/) {
+  if (presenting_) magnify();
+}
+
+}  // namespace idem

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QDialog>
+
+#include "core/analysis/sweep.h"
+#include "ui/session/job_bar.h"
+#include "ui/session/session.h"
+
+class QLabel;
+class QLineEdit;
+class QPushButton;
+
+namespace idem {
+
+class Picker;
+class SweepPlot;
+
+/// Runs many seeds over one or two varied settings, and plots the odds.
+class SweepDialog : public QDialog {
+ public:
+  SweepDialog(QWidget* parent, Session& session);
+
+ private:
+  struct VariationRow {
+    Picker* path = nullptr;
+    QLineEdit* values = nullptr;
+  };
+
+  VariationRow makeVariationRow(const QString& name, bool optional);
+  SweepSpec chosenSpec() const;
+  void run();
+  void showCells();
+  void openWorstRun(std::size_t cell);
+  void exportAs(const QString& extension);
+  void report(const QString& text, Tone tone);
+
+  Session& session_;
+  std::array<VariationRow, 2> rows_;
+  QLineEdit* seeds_;
+  SweepPlot* plot_;
+  QLabel* status_;
+  QPushButton* export_;
+  SweepSpec spec_;
+  std::vector<SweepCell> cells_;
+  /// The texts that this dialog may replace with a worst run: the one that it swept, and the last that it
+  /// opened.
+  std::array<std::string, 2> ownTexts_;
+  Job job_;
+  JobBar* progress_;
+};
+
+}  // namespace idem

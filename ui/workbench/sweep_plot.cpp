@@ -1,0 +1,236 @@
+#include "ui/workbench/sweep_plot.h"
+
+#include <QBuffer>
+#include <QCategoryAxis>
+#include <QChartView>
+#include <QGraphicsLayout>
+#include <QLegendMarker>
+#include <QLineSeries>
+#include <QScatterSeries>
+#include <QSvgGenerator>
+#include <QToolTip>
+#include <QValueAxis>
+
+#include "ui/theme/widgets.h"
+
+namespace idem {
+namespace {
+
+constexpr int kChartsAcross = 3;
+
+struct Measure {
+  QString title;
+  /// Empty for the share of runs that were violated.
+  std::string_view field;
+  double unit = 1;
+};
+
+struct Estimate {
+  double value;
+  double low;
+  double high;
+};
+
+Estimate estimateOf(const SweepCell& cell, const Measure& measure) {
+  if (measure.field.empty()) {
+    const auto [low, high] = cell.violationInterval();
+    return {100 * static_cast<double>(cell.violatedRuns) / static_cast<double>(cell.runs), 100 * low,
+            100 * high};
+  }
+  const auto field =
+      static_cast<std::size_t>(std::ranges::find(cell.names, measure.field) - cell.names.begin());
+  const double mean = cell.mean[field] / measure.unit;
+  const double half = cell.ci95[field] / measure.unit;
+  return {mean, std::max(mean - half, 0.0), mean + half};
+}
+
+/// Qt Charts reads every label as HTML.
+QString chartText(const std::string& text) { return toQt(shortened(text, 40)).toHtmlEscaped(); }
+
+/// The first variation runs along the axis, and each value of the second has a line.
+class ChartBuilder {
+ public:
+  ChartBuilder(const SweepSpec& spec, const std::vector<SweepCell>& cells, Measure measure)
+      : spec_(spec),
+        cells_(cells),
+        measure_(std::move(measure)),
+        lines_(spec.variations.size() > 1 ? spec.variations[1].values.size() : 1),
+        chart_(new QChart),
+        across_(new QCategoryAxis),
+        up_(new QValueAxis) {}
+
+  QChart* build(const std::function<void(std::size_t)>& clicked) {
+    styleChart();
+    for (std::size_t line = 0; line < lines_; ++line) addLine(line, clicked);
+    up_->setRange(0, highest_ > 0 ? highest_ * 1.05 : 1);
+    up_->applyNiceNumbers();
+    return chart_;
+  }
+
+  QPointF pointOf(std::size_t cell) const {
+    const std::size_t place = cell / lines_;
+    const double nudge =
+        0.3 * ((static_cast<double>(cell % lines_) + 0.5) / static_cast<double>(lines_) - 0.5);
+    return {static_cast<double>(place) + nudge, estimateOf(cells_[cell], measure_).value};
+  }
+
+ private:
+  void styleChart() {
+    const std::size_t places = cells_.size() / lines_;
+    across_->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    across_->setStartValue(-0.5);
+    across_->setRange(-0.5, static_cast<double>(places) - 0.5);
+    for (std::size_t place = 0; place < places && !spec_.variations.empty(); ++place)
+      across_->append(chartText(spec_.variations[0].values[place]), static_cast<double>(place));
+    across_->setTitleText(spec_.variations.empty() ? "" : chartText(spec_.variations[0].path));
+    across_->setGridLineVisible(false);
+    up_->setLabelFormat("%.4g");
+    for (QAbstractAxis* axis : std::initializer_list<QAbstractAxis*>{across_, up_}) {
+      axis->setLabelsFont(textFont(kTinySize));
+      axis->setLabelsColor(theme().muted);
+      axis->setTitleFont(textFont(kTinySize));
+      axis->setTitleBrush(theme().muted);
+      axis->setGridLineColor(theme().border);
+      axis->setLinePenColor(theme().line);
+      axis->setTruncateLabels(false);
+    }
+    chart_->addAxis(across_, Qt::AlignBottom);
+    chart_->addAxis(up_, Qt::AlignLeft);
+    chart_->setTitle(measure_.title);
+    chart_->setTitleFont(textFont(kBodySize, QFont::DemiBold));
+    chart_->setTitleBrush(theme().text);
+    chart_->setBackgroundBrush(theme().surface);
+    chart_->setBackgroundRoundness(0);
+    chart_->setMargins({6, 6, 10, 0});
+    chart_->layout()->setContentsMargins(0, 0, 0, 0);
+    QLegend* legend = chart_->legend();
+    legend->setVisible(lines_ > 1);
+    legend->setAlignment(Qt::AlignBottom);
+    legend->setFont(textFont(kTinySize));
+    legend->setLabelColor(theme().text);
+    legend->setMarkerShape(QLegend::MarkerShapeFromSeries);
+    legend->layout()->setContentsMargins(0, 0, 0, 0);
+  }
+
+  void add(QXYSeries* series, const QList<QPointF>& points, const QPen& pen, bool inLegend) {
+    series->replace(points);
+    chart_->addSeries(series);
+    series->setPen(pen);
+    series->attachAxis(across_);
+    series->attachAxis(up_);
+    chart_->legend()->markers(series).front()->setVisible(inLegend);
+  }
+
+  void addLine(std::size_t line, const std::function<void(std::size_t)>& clicked) {
+    constexpr std::array kTones{Tone::info, Tone::notice, Tone::good, Tone::replay, Tone::bad, Tone::plain};
+    const QColor ink = theme().ink(kTones.at(line % kTones.size()));
+    QList<QPointF> points;
+    for (std::size_t cell = line; cell < cells_.size(); cell += lines_) {
+      const Estimate estimate = estimateOf(cells_[cell], measure_);
+      const double x = points.emplace_back(pointOf(cell)).x();
+      highest_ = std::max(highest_, estimate.high);
+      add(new QLineSeries,
+          {{x - 0.04, estimate.low},
+           {x + 0.04, estimate.low},
+           {x, estimate.low},
+           {x, estimate.high},
+           {x - 0.04, estimate.high},
+           {x + 0.04, estimate.high}},
+          QPen(ink, 1.2), false);
+    }
+    add(new QLineSeries, points, QPen(ink, 1.8), false);
+    auto* marks = new QScatterSeries;
+    marks->setName(lines_ > 1 ? chartText(spec_.variations[1].values[line]) : "");
+    marks->setMarkerShape(static_cast<QScatterSeries::MarkerShape>(line % kTones.size()));
+    marks->setMarkerSize(11);
+    marks->setColor(ink);
+    add(marks, points, QPen(theme().surface, 1), true);
+    const auto cellAt = [line, lines = lines_](QPointF point) {
+      return static_cast<std::size_t>(qRound(point.x())) * lines + line;
+    };
+    QObject::connect(marks, &QScatterSeries::clicked, marks, [=](QPointF point) { clicked(cellAt(point)); });
+    QObject::connect(marks, &QScatterSeries::hovered, marks, [](QPointF point, bool over) {
+      QToolTip::showText(QCursor::pos(),
+                         over ? words("{:.4g}. Click to open the worst run.", point.y()) : "");
+    });
+  }
+
+  const SweepSpec& spec_;
+  const std::vector<SweepCell>& cells_;
+  Measure measure_;
+  std::size_t lines_;
+  QChart* chart_;
+  QCategoryAxis* across_;
+  QValueAxis* up_;
+  double highest_ = 0;
+};
+
+}  // namespace
+
+SweepPlot::SweepPlot(std::function<void(std::size_t)> clicked)
+    : clicked_(std::move(clicked)), grid_(new QGridLayout(this)) {
+  named(this, "plot", words("Sweep plots"));
+  grid_->setContentsMargins(0, 0, 0, 0);
+  grid_->setSpacing(6);
+}
+
+void SweepPlot::plot(const SweepSpec& spec, const std::vector<SweepCell>& cells) {
+  clearLayout(grid_);
+  const std::array measures{
+      Measure{words("Duplicates"), "duplicated"}, Measure{words("Losses"), "lost"},
+      Measure{words("Runs violated, %"), ""},     Measure{words("Give-ups"), "failed"},
+      Measure{words("Requests"), "attempts"},     Measure{words("Completion time, s"), "end_ms", 1000}};
+  for (int index = 0; const Measure& measure : measures) {
+    ChartBuilder builder(spec, cells, measure);
+    auto* view = named(new QChartView(builder.build(clicked_)), "chart", measure.title);
+    view->setRenderHint(QPainter::Antialiasing);
+    view->setBackgroundBrush(theme().surface);
+    view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    grid_->addWidget(view, index / kChartsAcross, index % kChartsAcross);
+    if (index++ > 0) continue;
+    firstPoints_.resize(cells.size());
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) firstPoints_[cell] = builder.pointOf(cell);
+  }
+}
+
+QPoint SweepPlot::pointOf(std::size_t cell) const {
+  auto* view = qobject_cast<QChartView*>(grid_->itemAt(0)->widget());
+  return view->mapToParent(view->mapFromScene(view->chart()->mapToPosition(firstPoints_.at(cell))));
+}
+
+void SweepPlot::paintCharts(QPainter& painter) {
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.fillRect(rect(), theme().surface);
+  for (int index = 0; index < grid_->count(); ++index) {
+    auto* view = qobject_cast<QChartView*>(grid_->itemAt(index)->widget());
+    view->render(&painter, view->geometry());
+  }
+}
+
+void SweepPlot::writeSvg(const Sink& sink) {
+  QBuffer buffer;
+  QSvgGenerator svg;
+  svg.setOutputDevice(&buffer);
+  svg.setResolution(96);
+  svg.setSize(size());
+  svg.setViewBox(rect());
+  svg.setTitle(words("Sweep"));
+  svg.setDescription("IdemLab");
+  QPainter painter(&svg);
+  paintCharts(painter);
+  painter.end();
+  sink(buffer.data().toStdString());
+}
+
+void SweepPlot::writePng(const Sink& sink) {
+  QImage image(size() * 2, QImage::Format_RGB32);
+  QPainter painter(&image);
+  painter.scale(2, 2);
+  paintCharts(painter);
+  painter.end();
+  QBuffer buffer;
+  image.save(&buffer, "PNG");
+  sink(buffer.data().toStdString());
+}
+
+}  // namespace idem

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QWidget>
+#include <functional>
+
+#include "core/analysis/sweep.h"
+#include "core/base/files.h"
+
+class QGridLayout;
+
+namespace idem {
+
+/// A chart for each measure of a sweep, with 95% intervals. This is the only use of Qt Charts.
+class SweepPlot : public QWidget {
+ public:
+  /// `clicked` gets the cell of a point.
+  explicit SweepPlot(std::function<void(std::size_t)> clicked);
+
+  void plot(const SweepSpec& spec, const std::vector<SweepCell>& cells);
+  /// Where the first chart has the point of a cell.
+  QPoint pointOf(std::size_t cell) const;
+  void writeSvg(const Sink& sink);
+  void writePng(const Sink& sink);
+
+ private:
+  void paintCharts(QPainter& painter);
+
+  std::function<void(std::size_t)> clicked_;
+  QGridLayout* grid_;
+  std::vector<QPointF> firstPoints_;
+};
+
+}  // namespace idem
