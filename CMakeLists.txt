@@ -47,3 +47,8 @@ add_subdirectory(resources)
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,3 +1,26 @@
 add_executable(idemlab)
 idem_sources(idemlab .)
 target_link_libraries(idemlab PRIVATE idem_window CLI11::CLI11)
+
+include(GNUInstallDirs)
+set(desktop ${PROJECT_SOURCE_DIR}/resources/desktop)
+install(TARGETS idemlab)
+install(FILES ${desktop}/idemlab.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
+install(FILES ${desktop}/idemlab.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
+install(FILES ${desktop}/idemlab.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/idemlab.svg
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/idemlab)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/idemlab)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME idemlab)
+set(CPACK_PACKAGE_CONTACT "The IdemLab maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION education)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What is loaded at run time, which dpkg-shlibdeps cannot see.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "fonts-inter, qt6-wayland")
+include(CPack)

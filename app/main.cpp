@@ -14,10 +14,10 @@ constexpr const char* kExamples = R"(Examples:
   idemlab                                   open the window
   idemlab lessons                           list the lessons; a lesson's name works as FILE
   idemlab run safe-retry                    tell the story of a run
-  idemlab run safe-retry --set send.pay.key={uuid-per-try}
+  idemlab run safe-retry --set network.latency=5ms..50ms --seed 7
   idemlab run safe-retry --json --save retry.idemrun
   idemlab export retry.idemrun --format csv -o events.csv
-  idemlab explore dual-write-loss -o failure.toml
+  idemlab explore dual-write-loss --faults 1 -o failure.toml
   idemlab sweep lost-response --seeds 1..1000 --vary network.lose_response=0,0.1,0.3
 
 Exit status: 0 done; 1 [expect] not met, or explore found a violation;

@@ -14,7 +14,7 @@ std::string sweepTable(const SweepSpec& spec, const std::vector<SweepCell>& cell
   for (const SweepCell& cell : cells) {
     std::vector<std::string>& row = rows.emplace_back(cell.values);
     for (const std::string_view name : kShown) {
-      const auto field = static_cast<std::size_t>(std::ranges::find(cell.names, name) - cell.names.begin());
+      const std::size_t field = cell.fieldNamed(name);
       const int decimals = cell.mean[field] < 100 ? 2 : 0;
       row.push_back(fmt::format("{0:.{2}f} ±{1:.{2}f}", cell.mean[field], cell.ci95[field], decimals));
     }

@@ -3,20 +3,22 @@
 namespace idem {
 namespace {
 
+bool isOwnTimeout(const Fault& fault, const Event& event) {
+  return event.kind == Kind::timedOut && event.op == fault.aim.op && event.peer == fault.aim.to;
+}
+
+bool isReceiver(const NodePlan& node) {
+  return node.kind == NodeKind::broker || node.kind == NodeKind::service || node.kind == NodeKind::gateway;
+}
+
 /// Whether it can matter to the delayed work that it goes on before or after `event`.
 bool couldMeet(const Plan& plan, const Fault& fault, NodeId stalled, const Event& event) {
-  const bool ownTimeout =
-      event.kind == Kind::timedOut && event.op == fault.aim.op && event.peer == fault.aim.to;
-  const bool outage = event.kind == Kind::crashed || event.kind == Kind::restarted;
-  // Once its try has ended, a response is ignored however late it is.
-  if (fault.kind == FaultKind::delayResponse)
-    return (ownTimeout && event.attempt == fault.aim.attempt) || outage;
-  if (event.node == stalled || (ownTimeout && fault.kind != FaultKind::crash)) return true;
+  if (event.node == stalled || event.kind == Kind::crashed || event.kind == Kind::restarted) return true;
+  if (event.kind == Kind::backoff || event.kind == Kind::timedOut)
+    return isOwnTimeout(fault, event) && fault.kind != FaultKind::crash;
   // What the work sends when it goes on may race with what is then going on at any receiver or relay.
-  const NodeKind kind = plan.nodes[event.node].kind;
-  const bool atReceiver = kind == NodeKind::broker || kind == NodeKind::service || kind == NodeKind::gateway;
-  return outage || (event.kind != Kind::backoff && event.kind != Kind::timedOut &&
-                    (atReceiver || (kind == NodeKind::relay && fault.kind == FaultKind::pause)));
+  const NodePlan& node = plan.nodes[event.node];
+  return isReceiver(node) || (node.kind == NodeKind::relay && fault.kind == FaultKind::pause);
 }
 
 NodeId stalledNode(const Fault& fault, const Trace& probe) {
@@ -41,9 +43,20 @@ std::vector<Micros> durationsToTry(const Plan& plan, const Site& site, const Tra
     durations.push_back(std::max(gap - 1, shortest));
     durations.push_back(gap + 1);
   };
-  const NodeId stalled = stalledNode(site.fault, probe);
+  const Fault& fault = site.fault;
+  const NodeId stalled = stalledNode(fault, probe);
   for (EventId id = 0; id < probe.events.size(); ++id) {
-    if (couldMeet(plan, site.fault, stalled, probe.events[id])) straddle(probe.events[id].time);
+    const Event& event = probe.events[id];
+    if (!couldMeet(plan, fault, stalled, event)) continue;
+    straddle(event.time);
+    // A request sent when the work goes on takes this long to get there.
+    const bool elsewhere = event.node != stalled || fault.kind == FaultKind::delayResponse;
+    if (elsewhere && isReceiver(plan.nodes[event.node]))
+      straddle(event.time - plan.nodes[event.node].link.latency.base);
+    // Once its try has ended, a response is ignored however late it is.
+    if (fault.kind == FaultKind::delayResponse && isOwnTimeout(fault, event) &&
+        event.attempt == fault.aim.attempt)
+      break;
   }
   for (std::uint32_t id = 0; id < probe.rows.size(); ++id) {
     if (expires(probe.rows[id].table)) straddle(probe.rows[id].value);

@@ -34,7 +34,9 @@ std::string describeCell(const SearchResult& cell) {
 std::string describeGuardMatrix(unsigned faults) {
   return say(
       "One keyed payment with default settings, against up to {} of one kind, each at most {} long. "
-      "\"None found\" holds for those bounds only: mixed kinds and longer faults were not searched.",
+      "\"None found\" holds for those bounds only: mixed kinds and longer faults were not searched. "
+      "The default lease of 10 s outlasts the client's retries, so it takes a pause and a late copy together "
+      "to break it.",
       counted(faults, "fault", "faults"), durationLabel(SearchBounds{}.maxDelay));
 }
 

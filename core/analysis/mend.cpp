@@ -91,8 +91,7 @@ class Candidates {
     }
     if (service.guard == Guard::uniqueIndex)
       add(node, say("Put the sender into the index of {}", node.name), "guard", "\"source-seq\"");
-    if (!service.fencing &&
-        std::ranges::any_of(service.steps, [](Step step) { return step.has(Part::lease); })) {
+    if (!service.fencing && service.has(Part::lease)) {
       add(node, say("Fence the leases of {}", node.name), "fencing", "true");
     }
     if (service.reread) add(node, say("Keep the version first read at {}", node.name), "reread", "false");

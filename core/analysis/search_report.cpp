@@ -7,21 +7,6 @@ namespace {
 
 std::string_view faultName(FaultKind kind) { return choiceOf(Section::fault, "do", kind).name; }
 
-/// The longest that the added faults and the retries they cause could keep one operation going.
-Micros reachOf(const Plan& plan, const SearchBounds& bounds) {
-  Micros retries = 0;
-  for (const NodePlan& node : plan.nodes) {
-    const RetryPolicy& retry = node.retry;
-    retries = std::max(
-        retries, later(retry.timeout, retry.delays.empty() ? retry.cap : std::ranges::max(retry.delays)));
-  }
-  const bool lasts = std::ranges::any_of(bounds.allowed, hasDuration);
-  Micros reach = 0;
-  for (unsigned fault = 0; fault < bounds.faults; ++fault)
-    reach = later(reach, later(lasts ? bounds.maxDelay : 0, retries));
-  return reach;
-}
-
 std::vector<std::string> expiriesBeyond(const Plan& plan, Micros reach) {
   std::vector<std::string> beyond;
   const auto consider = [&](Micros length, const std::string& what) {
@@ -32,7 +17,7 @@ std::vector<std::string> expiriesBeyond(const Plan& plan, Micros reach) {
     consider(node.window, say("the window of {}", node.name));
     if (node.service.ledger == Ledger::tokens)
       consider(node.service.tokenTtl, say("the tokens of {}", node.name));
-    if (std::ranges::any_of(node.service.steps, [](Step step) { return step.has(Part::lease); })) {
+    if (node.service.has(Part::lease)) {
       consider(node.service.leaseTtl, say("the leases of {}", node.name));
     }
   }
@@ -84,8 +69,11 @@ std::vector<std::string> describeNotSearched(const Plan& scenario, const SearchB
   for (const FaultKind kind : kSearchableFaults) {
     if (std::ranges::count(bounds.allowed, kind) == 0) outside.push_back(say("{} faults", faultName(kind)));
   }
-  for (const std::string& expiry : expiriesBeyond(scenario, reachOf(scenario, bounds)))
-    outside.push_back(say("outlasting {}", expiry));
+  // Several faults together may outlast more, but only this much is certain to have been tried.
+  const Micros reach =
+      bounds.faults > 0 && std::ranges::any_of(bounds.allowed, hasDuration) ? bounds.maxDelay : 0;
+  for (const std::string& expiry : expiriesBeyond(scenario, reach))
+    outside.push_back(say("a fault that outlasts {}", expiry));
   outside.push_back(say("partitions, timed crashes and final errors"));
   outside.push_back(say("random loss, and seeds other than {}", scenario.seed));
   return outside;

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/engine/simulate.h"
+#include "core/scenario/edit.h"
 #include "core/scenario/load.h"
 
 namespace idem {
@@ -109,24 +110,17 @@ SweepSpec SweepSpec::overSeeds(std::string_view range) {
 }
 
 Variation Variation::parse(std::string_view text) {
-  const std::size_t equals = text.find('=');
+  const std::size_t equals = findOutsideValues(text, '=');
   if (equals == std::string_view::npos || trimmed(text.substr(equals + 1)).empty()) {
     refuse("\"{}\" is not PATH=V1,V2, as in network.lose_response=0,0.1,0.2", shortened(text, 80));
   }
-  Variation variation{std::string(trimmed(text.substr(0, equals))), {""}};
-  int depth = 0;
-  bool quoted = false;
-  for (const char letter : text.substr(equals + 1)) {
-    quoted = quoted != (letter == '"');
-    if (!quoted && (letter == '[' || letter == '{')) ++depth;
-    if (!quoted && (letter == ']' || letter == '}')) --depth;
-    if (letter == ',' && depth == 0 && !quoted) {
-      variation.values.emplace_back();
-    } else {
-      variation.values.back() += letter;
-    }
+  Variation variation{std::string(trimmed(text.substr(0, equals))), {}};
+  if (variation.path == "seed") refuse("the seeds are swept already; give their range instead");
+  for (std::size_t comma = equals; comma != std::string_view::npos;) {
+    text.remove_prefix(comma + 1);
+    comma = findOutsideValues(text, ',');
+    variation.values.emplace_back(trimmed(text.substr(0, comma)));
   }
-  for (std::string& value : variation.values) value = std::string(trimmed(value));
   return variation;
 }
 

@@ -41,6 +41,9 @@ struct SweepCell {
   std::int64_t cutShortRuns = 0;
   std::int64_t worstSeed = 0;
 
+  std::size_t fieldNamed(std::string_view name) const {
+    return static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  }
   /// The share of runs with a violation, at 95%. If there was none, the top is still above zero.
   std::pair<double, double> violationInterval() const;
 };

@@ -59,7 +59,7 @@ std::string sweepCsv(const SweepSpec& spec, const std::vector<SweepCell>& cells)
     out += fmt::format("{},{},{},{},{},{}", cell.runs, cell.violatedRuns, low, high, cell.cutShortRuns,
                        cell.worstSeed);
     for (const std::string& name : names) {
-      const auto field = static_cast<std::size_t>(std::ranges::find(cell.names, name) - cell.names.begin());
+      const std::size_t field = cell.fieldNamed(name);
       out += field < cell.names.size() ? fmt::format(",{},{}", cell.mean[field], cell.ci95[field]) : ",,";
     }
   }

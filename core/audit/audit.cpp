@@ -47,7 +47,7 @@ void Audit::weigh(Event& event) {
       if (node.kind == NodeKind::client) flag(event.message(), kNoStation, kPromised);
       break;
     case Kind::committed:
-      if (node.kind == NodeKind::app) flag(event.message(), kNoStation, kPromised);
+      if (node.kind == NodeKind::app) flag(event.message(), kNoStation, kPromised | kCommitted);
       break;
     case Kind::gaveUp:
       if (node.kind == NodeKind::client) excuseEverywhere(event.message());
@@ -86,7 +86,7 @@ Outcome Audit::outcomeOf(std::uint8_t flags) {
   const bool promised = (flags & kPromised) != 0;
   if ((flags & kAnyEffect) == 0)
     return promised && (flags & kExcused) == 0 ? Outcome::lost : Outcome::undelivered;
-  if ((flags & kRolledBack) != 0 && !promised) return Outcome::phantom;
+  if ((flags & kRolledBack) != 0 && (flags & kCommitted) == 0) return Outcome::phantom;
   return (flags & kDuplicated) != 0 ? Outcome::duplicated : Outcome::once;
 }
 

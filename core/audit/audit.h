@@ -40,6 +40,7 @@ class Audit {
     kAutomaticEffect = 16,
     kReplayEffect = 32,
     kDuplicated = 64,
+    kCommitted = 128,
     kAnyEffect = kAutomaticEffect | kReplayEffect,
   };
 

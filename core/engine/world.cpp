@@ -158,6 +158,7 @@ void World::noteUnfinishedWork() {
     any = true;
     const StationId service = planOf(strand.aim.to).service.station;
     for (const Message& message : strand.messages) {
+      if (message.settled) continue;
       audit_.noteOutstanding({strand.aim.op, message.item},
                              service != kNoStation ? service : message.station);
     }
@@ -166,7 +167,7 @@ void World::noteUnfinishedWork() {
   kernel_.exchanges.forEach([&](const Exchange& exchange) {
     if (exchange.stage != Exchange::Stage::inbound) noteStrand(exchange);
   });
-  senders_.forEachUnfinished([&](OpId op) {
+  senders_.forEachUnfinished(kernel_.plan(), [&](OpId op) {
     any = true;
     audit_.noteUnfinished(op);
   });

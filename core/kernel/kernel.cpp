@@ -89,9 +89,11 @@ void Kernel::compose(Message& message, const Strand& author, const Template& key
 Gid Kernel::newGid(MessageAddress message, Gid kind) {
   // Numbered by message rather than in order, so that a fault leaves other messages' GIDs alone.
   constexpr std::uint64_t kFirstSpare = kMessageGid / 2;
+  // Nor does another send move them, in all but huge scenarios.
+  constexpr std::uint64_t kLeastStride = std::uint64_t{1} << 21U;
   const MessageId id = plan_->sendOf(message.op).messageId(message.op, message.item);
   std::uint8_t& given = gidsOfMessage_[id];
-  std::uint64_t number = std::uint64_t{given} * plan_->messageCount + id;
+  std::uint64_t number = given * std::max<std::uint64_t>(plan_->messageCount, kLeastStride) + id;
   if (given == 0xFF || number >= kFirstSpare) {
     number = kFirstSpare + spareGids_++;
   } else {

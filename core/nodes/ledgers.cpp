@@ -129,14 +129,20 @@ void Ledgers::record(Kernel& kernel, const Exchange& request, TextId subject) {
     const StateTable table = service().ledger == Ledger::versions ? StateTable::versions : StateTable::states;
     rows_.put(kernel.journal, subject, {table, rows_.get(subject).writes + 1, event});
   } else if (subject != kNoText) {
-    identities_.put(kernel.journal, subject, {later(kernel.now(), node_->window), event},
-                    senderScope(kernel, request));
+    const std::uint16_t sender = senderScope(kernel, request);
+    const Recorded before = identities_.get(subject, sender);
+    identities_.put(
+        kernel.journal, subject,
+        {later(kernel.now(), node_->window), kernel.now() < before.expires ? before.event : event}, sender);
   }
 }
 
 bool Ledgers::changesNothing(Kernel& kernel, const Exchange& request) const {
   if (!overwritesRow(service().effect)) return service().effect == Effect::read;
-  return writers_.get(rowOf(kernel, addressOf(request))).fact == kernel.plan().factOf(addressOf(request));
+  const Writer* last = writers_.find(rowOf(kernel, addressOf(request)));
+  // A row that is gone stays gone, whoever deleted it.
+  return last &&
+         (service().effect == Effect::remove || last->fact == kernel.plan().factOf(addressOf(request)));
 }
 
 void Ledgers::apply(Kernel& kernel, const Exchange& request) {

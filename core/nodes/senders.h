@@ -28,11 +28,15 @@ class Senders {
 
   std::int64_t dueCount() const { return dueCount_; }
 
-  /// Calls `visit` with each operation that is due and not started, or that an app is in the middle of.
+  /// Calls `visit` with each operation that is due and not started, or that an app has yet to commit or
+  /// publish.
   template <class Visit>
-  void forEachUnfinished(Visit visit) {
+  void forEachUnfinished(const Plan& plan, Visit visit) {
     for (const Series& series : series_) std::ranges::for_each(series.waiting.items(), visit);
-    writes_.forEach([&](const Write& write) { visit(write.aim.op); });
+    writes_.forEach([&](const Write& write) {
+      if (!write.committed || plan.nodes[write.node].pattern == Pattern::commitThenPublish)
+        visit(write.aim.op);
+    });
   }
 
  private:

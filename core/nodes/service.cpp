@@ -73,7 +73,7 @@ void Service::apply(Kernel& kernel, Outboxes& outboxes, Exchange& handler, TextI
   Event& event = recordStep(kernel, handler, Kind::applied, subject);
   event.value = request.replay;
   event.reason = idle ? Reason::noRows : Reason::none;
-  ledgers_.apply(kernel, handler);
+  if (!idle) ledgers_.apply(kernel, handler);
   locks_.raiseFence(kernel, handler);
 
   const EmitPlan& emit = plan_->emit;

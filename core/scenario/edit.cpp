@@ -201,6 +201,20 @@ std::string dottedKey(const KeyPath& path) {
   return fmt::format("{}", fmt::join(parts, "."));
 }
 
+std::size_t findOutsideValues(std::string_view text, char wanted) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == wanted && depth <= 0) return at;
+    if (letter == '[' || letter == '{') ++depth;
+    if (letter == ']' || letter == '}') --depth;
+    // A quote without a partner is only an apostrophe.
+    if ((letter == '"' || letter == '\'') && contains(text.substr(at + 1), {&letter, 1}))
+      at = text.find(letter, at + 1);
+  }
+  return std::string_view::npos;
+}
+
 std::string valueSource(std::string_view typed) {
   // Inside brackets, neither a comment nor a second line can pass for part of one value.
   const bool isValue = parses(fmt::format("v = {}", typed)) && parses(fmt::format("v = [{}]", typed));
@@ -220,11 +234,7 @@ std::string withValue(std::string_view text, const KeyPath& path, std::string_vi
 }
 
 std::string withOverride(std::string_view text, std::string_view assignment) {
-  std::size_t equals = assignment.find('=');
-  // A quoted part of the key may hold an equals sign of its own.
-  while (equals != std::string_view::npos && std::ranges::count(assignment.substr(0, equals), '"') % 2 != 0) {
-    equals = assignment.find('=', equals + 1);
-  }
+  const std::size_t equals = findOutsideValues(assignment, '=');
   if (equals == std::string_view::npos) refuse("expected PATH=VALUE, as in broker.bus.window=5m");
   return withValue(text, parseKeyPath(assignment.substr(0, equals)),
                    valueSource(assignment.substr(equals + 1)));

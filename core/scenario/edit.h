@@ -14,6 +14,8 @@ KeyPath operator/(KeyPath path, std::string_view key);
 /// Reads a TOML dotted key.
 KeyPath parseKeyPath(std::string_view dotted);
 std::string dottedKey(const KeyPath& path);
+/// The first `wanted` outside TOML quotes and brackets, or npos.
+std::size_t findOutsideValues(std::string_view text, char wanted);
 /// `typed` if it is a TOML value, and otherwise `typed` in quotes.
 std::string valueSource(std::string_view typed);
 

@@ -146,7 +146,7 @@ std::int64_t Fields::integer(std::string_view key, std::int64_t least, std::int6
   const bool convertible =
       node.is_integer() || (node.is_floating_point() && std::abs(node.value_or(0.0)) < 0x1p53);
   const std::optional<std::int64_t> number = convertible ? node.value<std::int64_t>() : std::nullopt;
-  if (!number) refuseKey(key, "expected a whole number, without quotes");
+  if (!number) refuseKey(key, "expected a whole number, such as 3");
   if (*number < least || *number > most) {
     refuseKey(key, "{} is out of range; it must be from {} to {}", grouped(*number), grouped(least),
               grouped(most));
@@ -239,7 +239,9 @@ std::vector<Fields> Fields::tables(std::string_view key) const {
 void checkName(std::string_view name) {
   const auto allowed = [](char byte) {
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte >= '0' && byte <= '9') ||
-           byte == '-' || byte == '_' || static_cast<unsigned char>(byte) >= 0x80;
+           byte == '-' || byte == '_' ||
+           // Letters of any script, but not the UTF-8 blocks of signs, punctuation and emoji.
+           (static_cast<unsigned char>(byte) >= 0x80 && !contains("\xC2\xE2\xF0", {&byte, 1}));
   };
   if (name.empty() || !std::ranges::all_of(name, allowed)) {
     refuse("the name \"{}\" may have only letters, digits, - and _", shortened(name, 60));

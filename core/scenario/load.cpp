@@ -121,7 +121,7 @@ SharedPlan loadScenario(std::string text) {
 SharedPlan loadScenario(std::string text, std::span<const std::string> overrides) {
   std::vector<std::string> versions{std::move(text)};
   const auto blameOverride = [&](std::size_t index, const InputError& error) {
-    return InputError(fmt::format("--set {}: {}", shortened(overrides[index], 100), error.what()));
+    return InputError(fmt::format("setting {}: {}", shortened(overrides[index], 100), error.what()));
   };
   for (std::size_t index = 0; index < overrides.size(); ++index) {
     try {

@@ -120,6 +120,12 @@ struct ServicePlan {
 
   /// Whether a client fetches a token or version before it calls.
   bool needsTicket() const { return ledger == Ledger::tokens || ledger == Ledger::versions; }
+  /// The position of the first step that holds `part`, or the number of steps.
+  std::size_t firstStepWith(Part part) const {
+    return static_cast<std::size_t>(std::ranges::find_if(steps, [&](Step step) { return step.has(part); }) -
+                                    steps.begin());
+  }
+  bool has(Part part) const { return firstStepWith(part) < steps.size(); }
   /// The place of a send's `state` among the states.
   std::uint32_t placeOf(const std::string& state) const {
     return state.empty() ? 1 : static_cast<std::uint32_t>(std::ranges::find(states, state) - states.begin());

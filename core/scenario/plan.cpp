@@ -10,14 +10,16 @@ namespace {
 
 template <class Named>
 std::size_t indexOfName(const std::vector<Named>& all, std::string_view name, std::string_view what) {
+  constexpr std::size_t kMostListed = 6;
   const auto found = std::ranges::find(all, name, &Named::name);
   if (found != all.end()) return static_cast<std::size_t>(found - all.begin());
   if (all.empty()) refuse("there is no {} named \"{}\"", what, shortened(name, 60));
   std::vector<std::string_view> names;
   names.reserve(all.size());
   for (const Named& each : all) names.push_back(each.name);
-  refuse("there is no {} named \"{}\"; did you mean \"{}\"?", what, shortened(name, 60),
-         nearest(name, names));
+  refuse("there is no {} named \"{}\"; the scenario has {}", what, shortened(name, 60),
+         names.size() > kMostListed ? say("\"{}\" and others", nearest(name, names))
+                                    : fmt::format("{}", fmt::join(names, ", ")));
 }
 
 }  // namespace

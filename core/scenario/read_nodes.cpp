@@ -37,11 +37,22 @@ OutboxPlan readOutbox(const Fields& fields, bool used) {
   return outbox;
 }
 
+/// A preset's waits stand unless the broker has waits of its own.
+void inheritRetry(const Fields& broker, const Fields& preset, NodePlan& node) {
+  Fields own = broker.table("retry");
+  const Fields fromPreset = preset.table("retry");
+  if (std::ranges::none_of(std::array{"attempts", "base", "cap", "jitter"},
+                           [&](const char* key) { return own.has(key); }))
+    own.inherit(fromPreset);
+  node.retry = readRetry(own);
+}
+
 void readBroker(Fields fields, NodePlan& node) {
   std::optional<Fields> preset;
   if (fields.has("preset")) {
     const Preset* found = fields.blame("preset", [&] { return &presetNamed(fields.text("preset")); });
-    fields.inherit(preset.emplace(presetSettings(*found), Section::broker, found->name));
+    inheritRetry(fields, preset.emplace(presetSettings(*found), Section::broker, found->name), node);
+    fields.inherit(*preset);
   }
   node.window = fields.duration("window");
   BrokerPlan& broker = node.broker;

@@ -114,6 +114,7 @@ Settings appSettings() {
 
 Settings brokerSettings() {
   return {
+      {"preset", Type::reference, "", "Take the defaults from a real system. Keys given beside it win."},
       {"window", Type::duration, R"("7d")",
        "How long a key stays live after its message is stored. Duplicates do not extend it."},
       {"scope",
@@ -141,7 +142,6 @@ Settings brokerSettings() {
        {{"durable", "Keys survive a crash."}, {"memory", "A crash forgets keys, but not messages."}}},
       {"max_batch", Type::integer, "100", "The most messages in one request."},
       {"max_key_length", Type::integer, "255", "The most characters in a key."},
-      {"preset", Type::reference, "", "Take the defaults from a real system. Keys given beside it win."},
       retrySetting("How deliveries to subscribers are retried. Giving up makes a dead letter."),
       {"channel", Type::namedTables, "", "Settings for single channels.", {}, Section::channel},
   };
@@ -178,7 +178,7 @@ Settings serviceSettings() {
          {"external", "Acts outside the database, like an SMS: no transaction can hold it."},
          {"read", "Changes nothing."},
          {"set", "Overwrites a row. A repeat is harmless unless it undoes a newer change."},
-         {"delete", "Removes a row. A repeat is harmless unless another fact touched the row since."}}},
+         {"delete", "Removes a row. A repeat finds nothing to remove."}}},
        {"identity", Type::text, R"("key")",
         R"(What a repeat is recognised by: `"key"`, `"gid"` or `"payload.FIELD"`.)"},
        {"step_time", Type::duration, R"("5ms")",
@@ -199,7 +199,13 @@ Settings serviceSettings() {
 Settings emitSettings() {
   return {
       {"channel", Type::text, R"("events")", "The channel to publish on."},
-      {"key", Type::pattern, R"("outbox-{row}")", "The idempotency key."},
+      {"key",
+       Type::pattern,
+       R"("outbox-{row}")",
+       "The idempotency key.",
+       {{"", "No key: every publish counts as new."},
+        {"outbox-{row}", "The row's ID: it stops a relay's repeats, but not a second row."},
+        {"{hash}", "A hash of the payload: it stops a second row with the same payload too."}}},
       {"payload", Type::structure, "", "The payload. Without it, the request's own."},
   };
 }

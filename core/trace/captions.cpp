@@ -82,7 +82,7 @@ Caption workCaption(const Narrator& narrator, EventId id) {
     case Kind::crashed:
       return {std::string(trimmed(say("↯ crash {}", describePoint(event.point())))), Tone::bad};
     case Kind::restarted: return {say("restart")};
-    case Kind::paused: return {say("‖ pause {}", durationLabel(event.value)), Tone::notice};
+    case Kind::paused: return {say("◷ pause {}", durationLabel(event.value)), Tone::notice};
     case Kind::claimed: return {say("keys claimed")};
     case Kind::waiting:
       return {node.kind == NodeKind::service ? say("… waits for the lock") : say("… waits for the key"),

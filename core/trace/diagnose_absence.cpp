@@ -71,6 +71,19 @@ Diagnosis diagnoseSuppression(const Narrator& narrator, const Finding& finding, 
             say("Use scope = \"channel\", or another key."),
             {original}};
   }
+  if (node.service.firstStepWith(Part::record) < node.service.firstStepWith(Part::check)) {
+    return {Cause::neverApplies,
+            say("The handler records before it checks, so it takes every request for a repeat."),
+            say("Put the check first."),
+            {original}};
+  }
+  if (const EventId stop = inSameHandler(run, original, Kind::responseSent); stop != kNoEvent) {
+    return {Cause::stoppedAfterRecord,
+            say("One handler recorded the request and was stopped before the effect, and the other took it "
+                "for done."),
+            say("Commit the record and the effect in one transaction, as a unique index does."),
+            {original, run[stop].cause}};
+  }
   return {Cause::recordedFirst,
           say("{} recorded the request and crashed before the effect, so the retry looked like a repeat.",
               node.name),
@@ -84,9 +97,8 @@ Diagnosis diagnoseSuppression(const Narrator& narrator, const Finding& finding, 
 Diagnosis diagnoseLoss(const Narrator& narrator, const Finding& finding, EventId anchor) {
   const Run& run = narrator.run();
   const NodePlan& node = run.nodeOf(anchor);
-  const bool applies =
-      std::ranges::any_of(node.service.steps, [](Step step) { return step.has(Part::apply); });
-  if (node.kind == NodeKind::service && !applies)
+
+  if (node.kind == NodeKind::service && !node.service.has(Part::apply))
     return {Cause::neverApplies, say("The handler of {} has no apply step.", node.name),
             say("Add \"apply\" to its steps.")};
   if (run[anchor].kind == Kind::suppressed) return diagnoseSuppression(narrator, finding, anchor);
@@ -118,11 +130,20 @@ Diagnosis diagnoseLoss(const Narrator& narrator, const Finding& finding, EventId
 
 Diagnosis diagnosePhantom(const Narrator& narrator, const Finding& finding) {
   const Run& run = narrator.run();
-  const auto rollbacks =
-      eventsOfFact(run, finding.fact, [&](EventId id) { return run[id].kind == Kind::failed; });
+  const auto rollbacks = eventsOfFact(run, finding.fact, [&](EventId id) {
+    return run[id].kind == Kind::failed && run.nodeOf(id).kind == NodeKind::app;
+  });
   const EventId failure = rollbacks.empty() ? kNoEvent : rollbacks.back();
   const EventId rollback = run[failure].cause;
   const std::string& app = narrator.node(run[failure].node);
+  if (run[firstOf(run, run.eventsOf(run[failure].op), [](const Event& event) {
+        return event.kind == Kind::requestSent;
+      })].op == kNoOp) {
+    return {Cause::announcedByAnother,
+            say("{} never committed or published it, but a repeat from another sender announced it.", app),
+            say("Let only the app that commits a fact announce it."),
+            {failure}};
+  }
   if (run[failure].reason == Reason::publishFailed) {
     return withLastTry(
         narrator, run[rollback].cause,

@@ -24,8 +24,12 @@ Diagnosis keyChanged(const Narrator& narrator, EventId first, EventId second) {
   if (run[first].op != run[second].op)
     return {Cause::keyChanged, say("The repeat came with another key: {}.", keys), stableKeyAdvice()};
   const EventId crash = run.crashAfter(run[request].node, requestOf(run, first));
-  const Template& key = run.plan().sendOf(run[second].op).message(run[second].item).key;
-  if (crash < request && !key.uses(Placeholder::uuidPerTry) && !key.uses(Placeholder::now)) {
+  const MessagePlan& message = run.plan().sendOf(run[second].op).message(run[second].item);
+  const auto changesEachTry = [](const Template& text) {
+    return text.uses(Placeholder::uuidPerTry) || text.uses(Placeholder::now);
+  };
+  if (crash < request && !changesEachTry(message.key) &&
+      !(message.key.mostVariable >= Placeholder::hash && changesEachTry(message.payload.json))) {
     return {Cause::keyChanged,
             say("The key lived only in memory, and changed in the crash: {}.", keys),
             say("Store the key with the work before the first try ({{uuid-stored}}), or build it from a "
@@ -76,9 +80,13 @@ Diagnosis diagnoseRace(const Narrator& narrator, EventId first, EventId second) 
   };
   const auto [firstCheck, secondCheck] = both(Kind::checked);
   const auto [firstLease, secondLease] = both(Kind::leased);
-  if (secondLease == kNoEvent) {
+  const bool ranOut = secondLease != kNoEvent &&
+                      run[secondLease].time - run[firstLease].time >= run.nodeOf(second).service.leaseTtl &&
+                      inSameHandler(run, firstLease, Kind::leaseFreed) == kNoEvent;
+  if (!ranOut) {
     return {Cause::race,
-            say("Both handlers checked before either wrote."),
+            secondCheck < first ? say("Both handlers checked before either wrote.")
+                                : say("The second handler checked before the first had recorded its work."),
             run.nodeOf(second).service.ledger == Ledger::tokens
                 ? say("Let the delete be the check: guard = \"token\".")
                 : say("Make the check and the record one atomic step, as a unique index does, or hold a lock "
@@ -100,9 +108,12 @@ Diagnosis diagnoseIdentities(const Narrator& narrator, EventId first, EventId se
   const Run& run = narrator.run();
   const NodePlan& node = run.nodeOf(second);
   if (run[first].key == kNoText || run[second].key == kNoText) {
+    const bool byKey = node.service.identity == Identity::key;
     return {Cause::noIdentity,
             say("The request had no identity, so the guard of {} had nothing to recognise.", node.name),
-            stableKeyAdvice()};
+            byKey ? stableKeyAdvice()
+                  : say("Choose an identity that the request has: a direct call has no GID, and a payload "
+                        "may lack the field.")};
   }
   if (run[first].key != run[second].key) {
     if (run[second].gid == 0) return keyChanged(narrator, first, second);
@@ -137,10 +148,8 @@ Diagnosis diagnoseIdentities(const Narrator& narrator, EventId first, EventId se
 /// Whether the handler could stop a repeat at all: it checks before it applies, and something feeds the
 /// check.
 bool isGuarded(const ServicePlan& service) {
-  const auto firstWith = [&](Part part) {
-    return std::ranges::find_if(service.steps, [&](Step step) { return step.has(part); });
-  };
-  return firstWith(Part::check) <= firstWith(Part::apply) && firstWith(Part::record) != service.steps.end();
+  return service.firstStepWith(Part::check) <= service.firstStepWith(Part::apply) &&
+         service.has(Part::record);
 }
 
 Diagnosis diagnoseService(const Narrator& narrator, EventId first, EventId second) {
@@ -156,7 +165,7 @@ Diagnosis diagnoseService(const Narrator& narrator, EventId first, EventId secon
     return {Cause::balanceOnly, say("The guard checks the balance, not whether it has seen the request."),
             guardAdvice};
   }
-  if (!isGuarded(service) && (service.effect == Effect::set || service.effect == Effect::remove)) {
+  if (!isGuarded(service) && service.effect == Effect::set) {
     return {
         Cause::staleOverwrite,
         say("Another fact changed the row in between, and the late repeat undid that change."),

@@ -12,7 +12,8 @@ constexpr std::array<Severity, kKindCount> kSeverityOfKind = [] {
     for (const Kind kind : kinds) table.at(static_cast<std::size_t>(kind)) = severity;
   };
   set(Severity::effect, {Kind::stored, Kind::applied, Kind::committed, Kind::received});
-  set(Severity::suppression, {Kind::suppressed, Kind::replayed});
+  set(Severity::suppression, {Kind::suppressed});
+  set(Severity::replay, {Kind::replayed});
   set(Severity::setback,
       {Kind::timedOut, Kind::rejected, Kind::gaveUp, Kind::conflict, Kind::refused, Kind::deadLettered,
        Kind::handoffFailed, Kind::noWorkflow, Kind::parked, Kind::rolledBack});
@@ -25,6 +26,7 @@ constexpr std::array<Severity, kKindCount> kSeverityOfKind = [] {
 
 Severity severityOf(const Event& event) {
   if (event.mark > Mark::undelivered) return Severity::violation;
+  if (event.mark == Mark::replay) return Severity::replay;
   if (event.mark == Mark::undelivered) return Severity::undelivered;
   if (event.kind == Kind::rejected &&
       (event.reason == Reason::injected || event.reason == Reason::injectedFinal))

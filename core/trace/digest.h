@@ -7,7 +7,16 @@
 namespace idem {
 
 /// How much an event deserves the one pixel that many must share.
-enum class Severity : std::uint8_t { routine, effect, suppression, setback, fault, undelivered, violation };
+enum class Severity : std::uint8_t {
+  routine,
+  effect,
+  suppression,
+  replay,
+  setback,
+  fault,
+  undelivered,
+  violation
+};
 
 Severity severityOf(const Event& event);
 

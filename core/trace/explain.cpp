@@ -56,11 +56,11 @@ Diagnosis diagnoseFromSource(const Narrator& narrator, EventId first, EventId se
 EventId effectBefore(const Run& run, EventId second) {
   const Event& event = run[second];
   const auto earlier = eventsOfFact(run, run.plan().factOf(event.message()), [&](EventId id) {
-    return id < second && run[id].kind == event.kind && placeOf(run, id) == placeOf(run, second) &&
-           run[id].reason != Reason::noRows;
+    return id < second && run[id].kind == event.kind && placeOf(run, id) == placeOf(run, second);
   });
-  const EventId samePath =
-      lastOf(run, earlier, [&](const Event& other) { return other.value == event.value; });
+  const EventId samePath = lastOf(run, earlier, [&](const Event& other) {
+    return other.value == event.value && other.reason != Reason::noRows;
+  });
   return samePath != kNoEvent || earlier.empty() ? samePath : earlier.back();
 }
 
@@ -108,6 +108,9 @@ Explanation explainByCauses(const Narrator& narrator, EventId id) {
 
 Explanation explainEvent(const Narrator& narrator, EventId id) {
   const Run& run = narrator.run();
+  // What matters about a receipt is how it ended.
+  if (const EventId end = run[id].kind == Kind::received ? endOfReceipt(run, id) : kNoEvent; end != kNoEvent)
+    return explainEvent(narrator, end);
   if (const std::optional<std::size_t> finding = run.findingAt(id)) return explainFinding(narrator, *finding);
   if (run[id].mark == Mark::duplicate) return explainDuplicate(narrator, id);
   if (run[id].mark == Mark::replay) {

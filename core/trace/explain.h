@@ -29,6 +29,7 @@ enum class Cause : std::uint8_t {
   sharedKey,
   tokenExpired,
   recordedFirst,
+  stoppedAfterRecord,
   neverApplies,
   cursorSkipped,
   crashBeforePublish,
@@ -36,6 +37,7 @@ enum class Cause : std::uint8_t {
   // Phantoms.
   crashBeforeCommit,
   rolledBackThoughStored,
+  announcedByAnother,
   // Undelivered.
   gaveUp,
   notCommitted,

@@ -198,15 +198,13 @@ TableSpec messagesTable() {
       hasNode<NodeKind::broker>,
       {kTime,
        kGid,
+       {"Outcome", Style::badge, [](Row r) { return auditBadge(r.event(), {say("+ stored"), Tone::good}); }},
        kOperation,
        kChannel,
        kKey,
-       {"Repeats suppressed", Style::number, [](Row r) { return Caption{grouped(repeatsSoFar(r))}; },
-        repeatsSoFar},
+       {"Repeats", Style::number, [](Row r) { return Caption{grouped(repeatsSoFar(r))}; }, repeatsSoFar},
        {"Key expires", Style::number,
-        [](Row r) { return Caption{r.event().key == kNoText ? "" : instantLabel(expiryOf(r))}; }, expiryOf},
-       {"Outcome", Style::badge,
-        [](Row r) { return auditBadge(r.event(), {say("+ stored"), Tone::good}); }}}};
+        [](Row r) { return Caption{r.event().key == kNoText ? "" : instantLabel(expiryOf(r))}; }, expiryOf}}};
 }
 
 TableSpec suppressedTable() {

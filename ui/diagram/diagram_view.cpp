@@ -78,7 +78,7 @@ void DiagramView::layOut() {
   lanes_ = Lanes(view_.run().plan(), body.width(), Lanes::gutterFor(view_.run().summary().end),
                  [&](const std::string& lane) { return view_.hides(lane); });
   marks_ = overviewMarks(view_, viewport()->height() / 9);
-  const double length = view_.concealed() ? view_.lastPosition() + 50 : view_.snapshot().axis().length();
+  const double length = view_.concealed() ? view_.lastPosition() + 66 : view_.snapshot().axis().length();
   verticalScrollBar()->setPageStep(static_cast<int>(body.height()));
   verticalScrollBar()->setRange(0, static_cast<int>(std::max(length * squeeze() - body.height(), 0.0)));
   horizontalScrollBar()->setPageStep(static_cast<int>(body.width()));
@@ -118,7 +118,7 @@ void DiagramView::onSelectionChanged() {
 
 void DiagramView::reveal(double position) {
   const double height = bodySize().height();
-  const double margin = std::min(44.0, height / 3);
+  const double margin = std::min(64.0, height / 3);
   const double y = frame().y(position);
   double shift = y - std::clamp(y, margin / 2, height - margin);
   // A step keeps its surroundings still; a leap lands in the middle.
@@ -211,7 +211,9 @@ void DiagramView::paintOverlays(QPainter& painter, const Frame& shown) const {
 }
 
 void DiagramView::paintEdgeMarks(QPainter& painter) const {
-  if (verticalScrollBar()->maximum() == 0) return;
+  if (verticalScrollBar()->maximum() == 0 || marks_.empty()) return;
+  painter.fillRect(QRectF(viewport()->width() - kEdgeWidth, 0, kEdgeWidth, viewport()->height()),
+                   theme().window);
   painter.setRenderHint(QPainter::Antialiasing);
   for (const OverviewMark& mark : marks_) {
     paintSeverityMark(painter, {viewport()->width() - kEdgeWidth / 2, mark.share * viewport()->height()},

@@ -12,6 +12,16 @@ using LabelStyle = Scene::Label::Style;
 
 double paddingOf(LabelStyle style) { return style == LabelStyle::chip ? 20 : 6; }
 
+Scene::Label inTwoLines(Scene::Label label) {
+  const qsizetype dot = label.text.lastIndexOf(" · ");
+  const qsizetype cut = dot >= 0 ? dot : label.text.indexOf(' ', label.text.size() * 2 / 5);
+  if (cut < 0) return label;
+  label.text.replace(cut, dot >= 0 ? 3 : 1, '\n');
+  label.rect.setSize(
+      {QFontMetricsF(fontOf(label.style)).size(0, label.text).width() + paddingOf(label.style), 33});
+  return label;
+}
+
 }  // namespace
 
 const QFont& fontOf(LabelStyle style) {
@@ -41,6 +51,10 @@ bool Labeller::place(Scene::Label label, double left, double middle) {
   if (std::ranges::any_of(scene_.labels,
                           [&](const Scene::Label& other) { return other.rect.intersects(label.rect); }))
     return false;
+  const auto coversCross = [&](const Scene::Arrow& arrow) {
+    return arrow.lost && label.rect.adjusted(-5, -4, 5, 4).contains(arrow.line.p2());
+  };
+  if (label.style == LabelStyle::text && std::ranges::any_of(scene_.arrows, coversCross)) return false;
   scene_.labels.push_back(std::move(label));
   return true;
 }
@@ -59,13 +73,23 @@ void Labeller::beside(EventId event, QPointF point, double clearance, const Capt
   const auto tryRight = [&] {
     return label.rect.width() <= roomRight + 1 && place(label, point.x() + clearance + kGap, point.y());
   };
-  if (!(preferLeft && tryLeft()) && !tryRight()) tryLeft();
+  // To the left of a receiver are its arrows, so a chip takes two lines before it goes there.
+  const auto tryTwoLines = [&] {
+    const Scene::Label folded = inTwoLines(label);
+    return style == LabelStyle::chip && folded.rect.width() <= roomRight + 1 &&
+           place(folded, point.x() + clearance + kGap, point.y());
+  };
+  if (!(preferLeft && tryLeft()) && !tryRight() && !tryTwoLines()) tryLeft();
 }
 
 void Labeller::line(EventId event, QPointF point, const Caption& caption, LabelStyle style, bool centred) {
   if (!onScreen(point.x())) return;
   const Scene::Label label = measured(event, caption, style, rightEdge() - leftEdge());
-  place(label, point.x() - (centred ? label.rect.width() / 2 : 0), point.y());
+  const double width = label.rect.width();
+  // What does not fit on the right goes wholly to the left if it can, rather than across the lane.
+  const double before = frame_.lanes.x(frame_.run()[event].node) - 18 - width;
+  const double start = point.x() + width > rightEdge() && before >= leftEdge() ? before : point.x();
+  place(label, centred ? point.x() - width / 2 : start, point.y());
 }
 
 void Labeller::along(const Scene::Arrow& arrow, const Caption& caption, bool above) {

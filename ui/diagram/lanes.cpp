@@ -5,27 +5,30 @@
 namespace idem {
 namespace {
 
-constexpr double kNarrowestPitch = 122;
+constexpr double kTightestPitch = 94;
+constexpr double kScrollingPitch = 126;
 constexpr double kWidestPitch = 380;
 constexpr double kWidestCard = 184;
 constexpr double kLeftRoom = 70;
 /// The chips of the last lane stand to its right, if there is room.
 constexpr double kMostRightRoom = 250;
-constexpr double kLeastRightRoom = 84;
+constexpr double kLeastRightRoom = 64;
 
 }  // namespace
 
 Lanes::Lanes(const Plan& plan, double available, double gutter,
              const std::function<bool(const std::string&)>& hidden)
     : xs_(plan.nodes.size()), gutter_(gutter) {
-  constexpr double kComfortablePitch = 176;
+  constexpr double kComfortablePitch = 160;
   for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
     if (!hidden || !hidden(plan.nodes[node].name)) shown_.push_back(static_cast<NodeId>(node));
   }
   const double gaps = std::max(static_cast<double>(shown_.size()) - 1, 1.0);
   const double room = available - gutter - kLeftRoom;
   const double rightRoom = std::clamp(room - gaps * kComfortablePitch, kLeastRightRoom, kMostRightRoom);
-  pitch_ = std::floor(std::clamp((room - rightRoom) / gaps, kNarrowestPitch, kWidestPitch));
+  pitch_ = std::floor(std::min((room - rightRoom) / gaps, kWidestPitch));
+  // Tight lanes are worth it only if they save scrolling.
+  if (pitch_ < kTightestPitch) pitch_ = kScrollingPitch;
   const double spare = room - rightRoom - gaps * pitch_;
   double x = gutter + kLeftRoom + std::floor(std::max(spare, 0.0) / 2);
   for (const NodeId node : shown_) xs_[node] = std::exchange(x, x + pitch_);
@@ -39,7 +42,8 @@ double Lanes::gutterFor(Micros end) {
 }
 
 QRectF Lanes::card(NodeId node) const {
-  const double width = std::min({pitch_ - 10, kWidestCard, 2 * (width_ - xs_[shown_.back()]) - 12});
+  const double width = std::min({std::max(pitch_ - 34, std::min(pitch_ - 6, 140.0)), kWidestCard,
+                                 2 * (width_ - xs_[shown_.back()]) - 12});
   return {x(node) - width / 2, 11, width, kCardsHeight - 17};
 }
 

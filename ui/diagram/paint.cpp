@@ -196,17 +196,17 @@ class ScenePainter {
     const QColor ink = colours_.ink(label.tone);
     // Labels blank what runs behind them.
     QColor ground = chip ? shade(colours_.wash(label.tone), faint) : colours_.surface;
-    if (!chip) ground.setAlphaF(0.88F);
+    if (!chip) ground.setAlphaF(0.94F);
     painter_.setPen(chip && isSelected(label.event) ? QPen(ink, 1.4) : Qt::NoPen);
     painter_.setBrush(ground);
     if (chip) {
-      painter_.drawRoundedRect(label.rect, label.rect.height() / 2, label.rect.height() / 2);
+      painter_.drawRoundedRect(label.rect, 10.5, 10.5);
     } else {
       painter_.fillRect(label.rect.adjusted(0, 2, 0, -2), ground);
     }
     painter_.setFont(fontOf(label.style));
     painter_.setPen(shade(ink, faint));
-    painter_.drawText(label.rect, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, label.text);
+    painter_.drawText(label.rect, Qt::AlignCenter | Qt::TextDontClip, label.text);
   }
 
   void paintStrips() {
@@ -235,7 +235,14 @@ class ScenePainter {
   QRectF lastBackoff_;
 };
 
-double wireY(const Lanes& lanes, NodeId node) { return lanes.card(node).center().y(); }
+bool areNeighbours(const Lanes& lanes, NodeId a, NodeId b) {
+  return std::abs(lanes.x(a) - lanes.x(b)) < 1.5 * lanes.pitch();
+}
+
+/// A wire goes over the cards that lie between its ends, so that it does not seem to join them.
+double wireY(const Lanes& lanes, NodeId from, NodeId to) {
+  return areNeighbours(lanes, from, to) ? lanes.card(from).center().y() : 5.5;
+}
 
 }  // namespace
 
@@ -264,8 +271,12 @@ void paintCards(QPainter& painter, const Frame& frame, const Tally* tally, const
   painter.setRenderHint(QPainter::Antialiasing);
   const auto wire = [&](NodeId from, NodeId to, Qt::PenStyle style) {
     painter.setPen(QPen(colours.line, 1.4, style));
-    if (lanes.shows(from) && lanes.shows(to))
-      painter.drawLine(QLineF(lanes.x(from), wireY(lanes, from), lanes.x(to), wireY(lanes, to)));
+    if (!lanes.shows(from) || !lanes.shows(to)) return;
+    const double y = wireY(lanes, from, to);
+    painter.drawPolyline(QPolygonF{{lanes.x(from), lanes.card(from).center().y()},
+                                   {lanes.x(from), y},
+                                   {lanes.x(to), y},
+                                   {lanes.x(to), lanes.card(to).center().y()}});
   };
   for (const auto& [from, to] : linksOf(plan)) {
     if (std::max(lanes.x(from), lanes.x(to)) >= frame.area.left() &&
@@ -289,7 +300,7 @@ void paintCards(QPainter& painter, const Frame& frame, const Tally* tally, const
       // In a narrow card, the part after the dot goes before any word is cut.
       QString shown = toQt(text);
       if (QFontMetricsF(font).horizontalAdvance(shown) > rect.width())
-        font.setPixelSize(font.pixelSize() - 1);
+        font.setPixelSize(font.pixelSize() - (top < 20 ? 2 : 1));
       if (QFontMetricsF(font).horizontalAdvance(shown) > rect.width())
         shown = shown.section(" · ", top < 30 ? -1 : 0, top < 30 ? -1 : 0);
       painter.setFont(font);
@@ -314,10 +325,11 @@ void paintPacketsOnWires(QPainter& painter, const Frame& frame, const Scene& sce
     const Event& sent = frame.run()[arrow.event];
     const double from = lanes.x(sent.node);
     const double to = lanes.x(sent.peer);
-    const double inset = std::copysign(lanes.card(sent.node).width() / 2, to - from);
+    const double inset = areNeighbours(lanes, sent.node, sent.peer)
+                             ? std::copysign(lanes.card(sent.node).width() / 2, to - from)
+                             : 0;
     const double share = (pointAtY(arrow.line, playheadY).x() - from) / (to - from);
-    const QPointF centre(std::lerp(from + inset, to - inset, share), wireY(lanes, sent.node));
-    if (lanes.card(lanes.nearest(centre.x())).adjusted(2, 0, -2, 0).contains(centre)) continue;
+    const QPointF centre(std::lerp(from + inset, to - inset, share), wireY(lanes, sent.node, sent.peer));
     painter.setBrush(colours.ink(arrow.tone));
     painter.drawEllipse(centre, 5, 5);
   }

@@ -163,7 +163,8 @@ class SceneBuilder {
     if (sent.kind == Kind::responseSent && sent.reason != Reason::none) tone = Tone::bad;
     scene_.arrows.push_back({span.begin, line, stroke, tone, lost});
     if (lost && labelled())
-      labels_.line(span.end, line.p2() + QPointF(0, 17), caption(span.end), LabelStyle::text, true);
+      labels_.line(span.end, {std::lerp(line.x1(), goal, std::min(share, kLostShare - 0.1)), line.y2() + 17},
+                   caption(span.end), LabelStyle::text, true);
   }
 
   void addWork(const Span& span) {

@@ -65,6 +65,8 @@ std::vector<Offer> offersAtSpot(const Snapshot& snapshot, const Lanes& lanes, co
       if (between && offers.size() < 6) append(offersAt(run.plan(), from, to, instant.time));
     }
   }
+  if (offers.empty() && !lanes.shown().empty())
+    append(offersAt(run.plan(), lanes.nearest(spot.x), kNoNode, instant.time));
   return offers;
 }
 

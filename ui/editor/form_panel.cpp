@@ -62,6 +62,18 @@ FormPanel::FormPanel(Session& session)
   connect(&session, &Session::runEnded, this, &FormPanel::refresh, Qt::QueuedConnection);
 }
 
+bool FormPanel::goToProblem() {
+  const std::optional<InputError>& problem = session_.problem();
+  if (!isVisible() || !isEnabled() || !problem) return false;
+  const SourceMap map(session_.document().text());
+  chosen_ = *std::ranges::max_element(parts_, {}, [&](const ScenarioPart& part) {
+    const int line = map.at(part.path).line;
+    return line <= problem->line() ? line : 0;
+  });
+  refresh();
+  return true;
+}
+
 void FormPanel::showEvent(QShowEvent* /*event*/) { refresh(); }
 
 void FormPanel::refresh() {

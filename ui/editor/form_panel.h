@@ -19,6 +19,9 @@ class FormPanel : public QWidget {
  public:
   explicit FormPanel(Session& session);
 
+  /// Turns to the part that holds the problem. Returns false if only the source can show it.
+  bool goToProblem();
+
  protected:
   void showEvent(QShowEvent* event) override;
 

@@ -81,7 +81,7 @@ QWidget* SettingField::makeEditor() {
     picker_ = new Picker;
     picker_->setEditable(setting_.type != ValueType::choice && setting_.key != "preset");
     picker_->setInsertPolicy(QComboBox::NoInsert);
-    picker_->setCompleter(nullptr);
+    if (picker_->isEditable()) picker_->setCompleter(nullptr);
     connect(picker_, &Picker::activated, this, [this](int index) { commitText(options_.value(index)); });
   }
   line_ = picker_ ? picker_->lineEdit() : new QLineEdit;
@@ -143,9 +143,17 @@ void SettingField::refresh(const SourceMap& map) {
   if (line_ && !typing) {
     line_->setText(given);
     line_->setCursorPosition(0);
-    line_->setPlaceholderText(defaultText(map).isEmpty() ? words("not set") : defaultText(map));
+    const QString fallback = defaultText(map).isEmpty() ? words("not set") : defaultText(map);
+    line_->setPlaceholderText(map.has(path) ? words("(none)") : fallback);
   }
-  showText(explanation_, map.has(path) || setting_.type != ValueType::pattern ? explanationOf(value) : "");
+  // Errors begin with their key, without the position of a list entry.
+  const std::optional<InputError>& problem = session_.problem();
+  const std::string_view cause = problem && problem->line() == map.at(path).line ? problem->what() : "";
+  const std::size_t end = cause.find(": ");
+  const bool blamed = end != std::string_view::npos && cause.substr(0, end).ends_with(setting_.key);
+  const QString usual = map.has(path) || setting_.type != ValueType::pattern ? explanationOf(value) : "";
+  showText(explanation_, blamed ? "✗ " + toQt(cause.substr(end + 2)) : usual);
+  setTone(explanation_, blamed ? Tone::bad : Tone::plain);
 }
 
 void SettingField::commitText(const QString& typed) {

@@ -51,6 +51,10 @@ ComparePane::ComparePane(Session& session, DiagramView& current)
   });
   connect(current.verticalScrollBar(), &QScrollBar::valueChanged, diagram_->verticalScrollBar(),
           &QScrollBar::setValue);
+  connect(current.horizontalScrollBar(), &QScrollBar::valueChanged, diagram_->horizontalScrollBar(),
+          &QScrollBar::setValue);
+  connect(diagram_->verticalScrollBar(), &QScrollBar::rangeChanged, this,
+          [this] { diagram_->verticalScrollBar()->setValue(current_.verticalScrollBar()->value()); });
   connect(current.verticalScrollBar(), &QScrollBar::rangeChanged, this, [this] {
     if (pinned_ && diagram_->zoom() != current_.zoom()) diagram_->setZoom(current_.zoom());
   });
@@ -92,6 +96,9 @@ void ComparePane::show(const Comparison& comparison) {
   followPlayhead();
   for (DiagramView* diagram : {diagram_, &current_})
     diagram->setMarker(comparison.divergence, words("differs"));
+  if (comparison.divergence != kNoEvent)
+    current_.reveal(session_.view().snapshot().axis().positionOf(comparison.divergence));
+  diagram_->verticalScrollBar()->setValue(current_.verticalScrollBar()->value());
   const Micros when =
       std::min(comparison.divergence < current.size() ? current[comparison.divergence].time : kNever,
                comparison.divergence < view_.run().size() ? view_.run()[comparison.divergence].time : kNever);

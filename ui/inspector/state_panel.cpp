@@ -168,7 +168,7 @@ void StatePanel::refresh() {
       cards.push_back(std::move(card));
     }
   }
-  if (cards.empty()) cards.push_back({say("Stored keys and rows"), {}, {}});
+  if (cards.empty()) cards.push_back({say("Remembered keys and rows"), {}, {}});
   cards_->setCards(std::move(cards));
 }
 

@@ -22,6 +22,7 @@ class CauseLink : public QAbstractButton {
     setCursor(Qt::PointingHandCursor);
     setAttribute(Qt::WA_Hover);
     setFocusPolicy(Qt::TabFocus);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
     QVBoxLayout* column = columnIn(this, 0, 2);
     column->setContentsMargins(22, 4, 2, 8);
     QLabel* when = makeLabel(time, Role::hint);
@@ -56,11 +57,12 @@ std::string indentedJson(const std::string& json) {
 
 }  // namespace
 
-WhyPanel::WhyPanel(Viewpoint& view) : view_(view), column_(columnIn(this, 0, 0)) {
+WhyPanel::WhyPanel(Session& session)
+    : session_(session), view_(session.view()), column_(columnIn(this, 0, 0)) {
   setObjectName("why");
-  connect(&view, &Viewpoint::runChanged, this, &WhyPanel::refresh);
-  connect(&view, &Viewpoint::selectionChanged, this, &WhyPanel::refresh);
-  connect(&view, &Viewpoint::horizonChanged, this, &WhyPanel::refresh);
+  connect(&view_, &Viewpoint::runChanged, this, &WhyPanel::refresh);
+  connect(&view_, &Viewpoint::selectionChanged, this, &WhyPanel::refresh);
+  connect(&view_, &Viewpoint::horizonChanged, this, &WhyPanel::refresh);
   refresh();
 }
 
@@ -100,7 +102,27 @@ void WhyPanel::refresh() {
     setTone(add(makeLabel(words("What helps"), Role::overline), 6), Tone::good);
     add(makeLabel(toQt(why.diagnosis.advice), Role::body, "advice"), 4);
   }
+  offerToDropKey(id);
   addDetails(id);
+}
+
+void WhyPanel::offerToDropKey(EventId id) {
+  const Event& event = view_.run()[id];
+  if (event.kind != Kind::suppressed || view_.concealed() || view_.run().nodeOf(id).kind == NodeKind::service)
+    return;
+  const Plan& plan = view_.run().plan();
+  const SendPlan& send = plan.sendOf(event.op);
+  if (plan.nodes[send.from].to != event.node) return;
+  KeyPath path{"send", send.name};
+  if (send.messages.size() > 1) path = path / "message" / fmt::to_string(event.item);
+  column_->addSpacing(4);
+  column_->addLayout(rowOf({makeButton(words("What if there were no key?"), "dropKey",
+                                       [this, path] {
+                                         session_.edit([&](const std::string& text) {
+                                           return withValue(text, path / "key", "\"\"");
+                                         });
+                                       }),
+                            nullptr}));
 }
 
 void WhyPanel::addDetails(EventId id) {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "ui/session/viewpoint.h"
+#include "ui/session/session.h"
 
 class QVBoxLayout;
 
@@ -11,12 +11,14 @@ namespace idem {
 /// The chain of causes of the selected event, or of the run's worst if none is selected.
 class WhyPanel : public QWidget {
  public:
-  explicit WhyPanel(Viewpoint& view);
+  explicit WhyPanel(Session& session);
 
  private:
   void refresh();
+  void offerToDropKey(EventId id);
   void addDetails(EventId id);
 
+  Session& session_;
   Viewpoint& view_;
   QVBoxLayout* column_;
 };

@@ -32,6 +32,7 @@ ChallengeBox::ChallengeBox(Session& session, Tutor& tutor, const Lesson& lesson,
   column->addWidget(verdict_);
   column->addLayout(rowOf({showFailure_, nullptr}));
   connect(&session, &Session::textChanged, this, &ChallengeBox::refresh);
+  connect(&session, &Session::runEnded, this, &ChallengeBox::refreshFields);
   refresh();
 }
 
@@ -39,6 +40,10 @@ void ChallengeBox::refresh() {
   job_.cancel();
   verdict_->hide();
   showFailure_->hide();
+  refreshFields();
+}
+
+void ChallengeBox::refreshFields() {
   try {
     const SourceMap map(session_.document().text());
     for (SettingField* field : fields_) field->refresh(map);
@@ -80,6 +85,11 @@ void ChallengeBox::showJudgement(const SearchResult& result) {
   setTone(verdict_, passed ? Tone::good : Tone::bad);
   showFailure_->setVisible(result.verdict == SearchVerdict::violated && !result.faults.empty());
   if (passed) tutor_.markDone();
+  // A long challenge scrolls, and its judgement comes last.
+  QTimer::singleShot(50, this, [this] {
+    if (auto* scroller = qobject_cast<QScrollArea*>(parentWidget()->parentWidget()->parentWidget()))
+      scroller->ensureVisible(0, parentWidget()->height());
+  });
 }
 
 void ChallengeBox::showSolution() {

@@ -19,6 +19,7 @@ class ChallengeBox : public QWidget {
 
  private:
   void refresh();
+  void refreshFields();
   void judge();
   void showJudgement(const SearchResult& result);
   void showSolution();

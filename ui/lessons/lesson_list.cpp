@@ -70,9 +70,13 @@ void LessonList::refresh() {
     (*item)->setText(0, (*item)->data(0, kLessonTitleRole).toString() + (Tutor::isDone(name) ? "  ✓" : ""));
     if (name != session_.origin().lesson) continue;
     setCurrentItem(*item);
-    // Once the card below has taken its room.
-    QTimer::singleShot(0, this, [this] { scrollToItem(currentItem()); });
   }
+}
+
+void LessonList::resizeEvent(QResizeEvent* event) {
+  QTreeWidget::resizeEvent(event);
+  // The card below takes room as it needs it.
+  if (!selectedItems().isEmpty()) scrollToItem(currentItem());
 }
 
 QString LessonList::nextLesson() const {

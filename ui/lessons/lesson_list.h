@@ -17,6 +17,9 @@ class LessonList : public QTreeWidget {
   /// The one after the open lesson, or empty.
   QString nextLesson() const;
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   void refresh();
 

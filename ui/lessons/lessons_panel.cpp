@@ -45,6 +45,7 @@ void LessonsPanel::refresh() {
   clearLayout(buttons_);
   lesson ? showPage(*lesson) : showOverview();
   body_->addStretch();
+  scroll_->ensureVisible(0, 0);
   for (QWidget* widget : findChild<QFrame*>("lessonCard")->findChildren<QAbstractButton*>()) {
     const bool leads = widget->objectName() == (tutor_.awaitsAnswer() ? "choice" : "next");
     if (hadFocus && leads && !widget->testAttribute(Qt::WA_WState_ExplicitShowHide)) {
@@ -66,6 +67,10 @@ void LessonsPanel::showOverview() {
         Role::muted));
     buttons_->addWidget(
         makeButton(words("Start lesson one"), "start", [this] { open_(toQt(kFirstLesson)); }, true));
+  } else if (const QString last = Tutor::lastUnfinished();
+             !last.isEmpty() && session_.origin().lesson == toQt(kOpeningExample)) {
+    buttons_->addWidget(
+        makeButton(words("Go on with the course"), "start", [this, last] { open_(last); }, true));
   } else if (snapshot.lesson()) {
     buttons_->addWidget(makeButton(words("Start this lesson"), "start", [this] { tutor_.start(); }, true));
   }
@@ -129,15 +134,18 @@ void LessonsPanel::showQuestion(const Question& question) {
 
 /// The card takes the height that its text needs, and scrolls only if the list would have none left.
 void LessonsPanel::fitCard() {
-  constexpr int kRestOfPanel = 170;
-  scroll_->setFixedHeight(
-      std::clamp(body_->totalHeightForWidth(width() - 42), 0, std::max(height() - kRestOfPanel, 0)));
+  constexpr int kRestOfPanel = 150;
+  const int needed = body_->totalHeightForWidth(width() - 42);
+  const int room = std::max(height() - kRestOfPanel, 0);
+  // A scroll bar would narrow the text until it needed one.
+  scroll_->setVerticalScrollBarPolicy(needed > room ? Qt::ScrollBarAlwaysOn : Qt::ScrollBarAlwaysOff);
+  scroll_->setFixedHeight(std::clamp(needed, 0, room));
 }
 
 void LessonsPanel::resizeEvent(QResizeEvent* /*event*/) { fitCard(); }
 
 bool LessonsPanel::eventFilter(QObject* watched, QEvent* event) {
-  if (event->type() == QEvent::LayoutRequest) fitCard();
+  if (event->type() == QEvent::LayoutRequest) QTimer::singleShot(0, this, &LessonsPanel::fitCard);
   return QWidget::eventFilter(watched, event);
 }
 

@@ -22,6 +22,7 @@ void Session::onContentsChanged() {
   std::string text = document_.text();
   if (text == lastText_) return;
   lastText_ = std::move(text);
+  chooseSelection_ = nullptr;
   typing_.start();
   Q_EMIT textChanged();
 }
@@ -91,6 +92,8 @@ void Session::start(std::function<Trace(Progress*)> makeTrace) {
              [this](SharedSnapshot snapshot) {
                problem_.reset();
                view_.show(std::move(snapshot), std::exchange(keepPlace_, true));
+               if (const auto choose = std::exchange(chooseSelection_, nullptr))
+                 view_.select(choose(view_.snapshot()));
                Q_EMIT runEnded();
              },
              [this](const InputError& error) {
@@ -100,6 +103,14 @@ void Session::start(std::function<Trace(Progress*)> makeTrace) {
                Q_EMIT runEnded();
              });
   Q_EMIT runStarted();
+}
+
+void Session::selectOnceRun(std::function<EventId(const Snapshot&)> choose) {
+  if (busy()) {
+    chooseSelection_ = std::move(choose);
+  } else {
+    view_.select(choose(view_.snapshot()));
+  }
 }
 
 void Session::cancel() {

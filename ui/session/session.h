@@ -43,12 +43,15 @@ class Session : public QObject {
 
   /// Why the run on screen is not that of the text.
   const std::optional<InputError>& problem() const { return problem_; }
-  bool upToDate() const { return !problem_ && !job_.running() && !typing_.isActive(); }
+  bool busy() const { return job_.running() || typing_.isActive(); }
+  bool upToDate() const { return !problem_ && !busy(); }
   /// For edits that name things by their place in the run on screen. Tells the user if it is not.
   bool requireUpToDate();
   const Job& job() const { return job_; }
   void rerun();
   void cancel();
+  /// Selects what `choose` picks from the run of the present text, as soon as there is one.
+  void selectOnceRun(std::function<EventId(const Snapshot&)> choose);
 
   void announce(const QString& message) { Q_EMIT announced(message); }
 
@@ -71,6 +74,7 @@ class Session : public QObject {
   Origin origin_;
   std::string lastText_;
   std::optional<InputError> problem_;
+  std::function<EventId(const Snapshot&)> chooseSelection_;
   bool keepPlace_ = false;
   QTimer typing_;
   Job job_;

@@ -34,6 +34,7 @@ void Tutor::begin() {
   lesson_ = session_.view().snapshot().lesson();
   if (!lesson_) return;
   answers_.clear();
+  QSettings().setValue("lastLesson", session_.origin().lesson);
   // An unfinished lesson goes on where it was left.
   page_ = isDone(session_.origin().lesson)
               ? 0
@@ -118,6 +119,11 @@ QString Tutor::progressKey() const { return settingsKeyOf(session_.origin().less
 
 bool Tutor::isDone(const QString& lesson) {
   return QSettings().value(settingsKeyOf(lesson) + "/done").toBool();
+}
+
+QString Tutor::lastUnfinished() {
+  const QString last = QSettings().value("lastLesson").toString();
+  return isDone(last) ? "" : last;
 }
 
 bool Tutor::anyStarted() { return QSettings().childGroups().contains("lessons"); }

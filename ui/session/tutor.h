@@ -37,6 +37,8 @@ class Tutor : public QObject {
   void markDone();
   static bool isDone(const QString& lesson);
   static bool anyStarted();
+  /// The lesson last looked at, unless it is done.
+  static QString lastUnfinished();
 
  Q_SIGNALS:
   void changed();

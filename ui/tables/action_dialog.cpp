@@ -4,6 +4,7 @@
 #include <QLineEdit>
 
 #include "core/scenario/settings.h"
+#include "core/trace/lineage.h"
 #include "ui/theme/widgets.h"
 
 namespace idem {
@@ -79,6 +80,11 @@ void ActionDialog::execute() {
   if (!preview_) return;
   session_.edit([preview = *preview_, this](const std::string& /*text*/) {
     return withOperatorAction(*run_, preview, confirm_->isChecked());
+  });
+  session_.selectOnceRun([target = preview_->target](const Snapshot& snapshot) {
+    return lastOf(snapshot.run(), snapshot.run().eventsOf(target), [](const Event& event) {
+      return event.kind == Kind::replayed || event.kind == Kind::dismissed;
+    });
   });
   accept();
 }

@@ -66,6 +66,8 @@ QVariant RunTableModel::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole: return toQt(column.cell(row).text);
     case Qt::EditRole: return toQt(column.plainText(row));
     case Qt::ToolTipRole: return toolTipOf(toQt(shortened(column.cell(row).text, 2000)));
+    case kFinalTextRole:
+      return toQt(column.cell({row.narrator, row.row, isCurrent() ? view_.horizon() : run.size()}).text);
     case kToneRole: return static_cast<int>(column.cell(row).tone);
     case kStyleRole: return static_cast<int>(column.style);
     case kFaintRole:

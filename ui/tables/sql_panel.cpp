@@ -37,8 +37,8 @@ QVariant SqlResultModel::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const std::optional<std::string>& cell =
       result_.rows[static_cast<std::size_t>(index.row())][static_cast<std::size_t>(index.column())];
-  if (role == Qt::DisplayRole || role == Qt::EditRole)
-    return toQt(cell.value_or(role == Qt::DisplayRole ? "NULL" : ""));
+  if (role == Qt::DisplayRole || role == kFinalTextRole) return toQt(cell.value_or("NULL"));
+  if (role == Qt::EditRole) return toQt(cell.value_or(""));
   return role == kFaintRole ? QVariant(!cell) : QVariant();
 }
 

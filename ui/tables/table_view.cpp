@@ -14,7 +14,7 @@
 namespace idem {
 namespace {
 
-constexpr int kRowHeight = 28;
+constexpr int kRowHeight = 29;
 constexpr int kCellPadding = 9;
 constexpr int kMostCopiedRows = 100'000;
 
@@ -27,8 +27,8 @@ QFont cellFont(Column::Style style) {
   return style == Column::Style::code ? codeFont() : textFont();
 }
 
-QString oneLine(const QModelIndex& index) {
-  return toQt(shortened(index.data().toString().toStdString(), 400));
+QString oneLine(const QModelIndex& index, int role = Qt::DisplayRole) {
+  return toQt(shortened(index.data(role).toString().toStdString(), 400));
 }
 
 class CellDelegate : public QStyledItemDelegate {
@@ -49,19 +49,27 @@ class CellDelegate : public QStyledItemDelegate {
     const bool badge = style == Column::Style::badge;
     painter->setFont(cellFont(style));
     QRect inner = option.rect.adjusted(kCellPadding + (badge ? 8 : 0), 0, badge ? -10 : -4, 0);
+    const QString whole = oneLine(index);
     const QString text = painter->fontMetrics().elidedText(
-        oneLine(index), style == Column::Style::code ? Qt::ElideMiddle : Qt::ElideRight, inner.width());
+        whole, style == Column::Style::code ? Qt::ElideMiddle : Qt::ElideRight, inner.width());
     if (badge && !text.isEmpty()) {
       painter->setRenderHint(QPainter::Antialiasing);
       painter->setPen(Qt::NoPen);
       painter->setBrush(mixed(ground, colours.ink(tone), 0.14F * strength));
       painter->drawRoundedRect(
-          QRect(inner.left() - 8, inner.top() + 4, painter->fontMetrics().horizontalAdvance(text) + 16, 19),
+          QRect(inner.left() - 8, inner.top() + 5, painter->fontMetrics().horizontalAdvance(text) + 16, 19),
           9.5, 9.5);
     }
     painter->setPen(
         mixed(ground, tone == Tone::plain && !badge ? colours.text : colours.ink(tone), strength));
-    painter->drawText(inner, Qt::AlignVCenter | Qt::TextSingleLine, text);
+    if (style != Column::Style::text || text == whole || !whole.contains(' ')) {
+      painter->drawText(inner, Qt::AlignVCenter | Qt::TextSingleLine, text);
+      return;
+    }
+    // A sentence that does not fit gets two small lines.
+    painter->setFont(textFont(kTinySize));
+    painter->drawText(inner, Qt::AlignVCenter | Qt::TextWordWrap,
+                      painter->fontMetrics().elidedText(whole, Qt::ElideRight, 2 * inner.width() - 50));
   }
 };
 
@@ -126,8 +134,9 @@ void TableView::fitColumns() {
                                : static_cast<int>(std::int64_t{rows - 1} * sample / (kSampledRows - 1)),
           column);
       const int badge = styleAt(index) == Column::Style::badge ? 14 : 0;
-      width =
-          std::max(width, QFontMetrics(cellFont(styleAt(index))).horizontalAdvance(oneLine(index)) + badge);
+      width = std::max(
+          width,
+          QFontMetrics(cellFont(styleAt(index))).horizontalAdvance(oneLine(index, kFinalTextRole)) + badge);
     }
     wanted_.push_back(std::min(width, kWidestColumn) + 2 * kCellPadding);
   }
@@ -136,10 +145,12 @@ void TableView::fitColumns() {
 
 void TableView::spreadColumns() {
   if (wanted_.empty()) return;
-  const int spare = std::clamp((viewport()->width() - std::accumulate(wanted_.begin(), wanted_.end(), 0)) /
-                                   static_cast<int>(wanted_.size()),
-                               0, 26);
+  constexpr int kNarrowestSentence = 170;
+  const int room = viewport()->width() - std::accumulate(wanted_.begin(), wanted_.end(), 0);
+  const int spare = std::clamp(room / static_cast<int>(wanted_.size()), -4, 26);
   for (int column = 0; const int width : wanted_) setColumnWidth(column++, width + spare);
+  // The last column stretches from here.
+  setColumnWidth(static_cast<int>(wanted_.size()) - 1, std::min(wanted_.back(), kNarrowestSentence));
 }
 
 void TableView::copySelection() {

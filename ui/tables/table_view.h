@@ -5,7 +5,13 @@
 namespace idem {
 
 /// Beside the usual roles, a model gives these for a TableView to draw with.
-enum CellRole : std::uint16_t { kToneRole = Qt::UserRole, kStyleRole, kFaintRole, kRelatedRole };
+enum CellRole : std::uint16_t {
+  kToneRole = Qt::UserRole,
+  kStyleRole,
+  kFaintRole,
+  kRelatedRole,
+  kFinalTextRole
+};
 
 /// Rows in the window's style, at any size. It copies its selection as tab-separated text.
 class TableView : public QTableView {

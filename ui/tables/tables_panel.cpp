@@ -46,7 +46,7 @@ TablesPanel::TablesPanel(Session& session)
       rowOf({makeButton(words("Replay…"), "replay", [this] { actOnReceipt(Action::replay); }),
              makeButton(words("Dismiss…"), "dismiss", [this] { actOnReceipt(Action::dismiss); }),
              makeLabel(words("the selected receipt"), Role::hint)}));
-  receiptActions_->layout()->setContentsMargins(8, 4, 8, 4);
+  receiptActions_->layout()->setContentsMargins(8, 2, 8, 2);
   qobject_cast<QBoxLayout*>(receiptActions_->layout())->setStretch(2, 1);
   QHBoxLayout* bar = rowOf({tabs_, nullptr, progress_, filter_});
   bar->setContentsMargins(3, 2, 8, 0);

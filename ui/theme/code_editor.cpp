@@ -28,6 +28,12 @@ class Highlighter : public QSyntaxHighlighter {
  protected:
   void highlightBlock(const QString& text) override {
     constexpr std::array kTones{Tone::plain, Tone::good, Tone::info, Tone::notice};
+    const bool continued = previousBlockState() == 1;
+    setCurrentBlockState(continued != (language_ == Language::toml && text.count(R"(""")") % 2 == 1) ? 1 : 0);
+    if (continued) {
+      setFormat(0, static_cast<int>(text.size()), theme().good);
+      return;
+    }
     for (const QRegularExpressionMatch& match : tokensOf(language_).globalMatch(text)) {
       const Tone tone = kTones.at(static_cast<std::size_t>(match.lastCapturedIndex() - 1));
       setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(match.capturedLength()),

@@ -4,7 +4,8 @@
 #include <QFontDatabase>
 #include <QIconEngine>
 #include <QPainter>
-#include <QStyleFactory>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QSvgRenderer>
 
 #include "resources/resources.h"
@@ -32,6 +33,7 @@ class ThemedIconEngine : public QIconEngine {
 
   QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
     QPixmap pixmap(size);
+    if (pixmap.isNull()) return pixmap;
     pixmap.fill(Qt::transparent);
     QPainter painter(&pixmap);
     paint(&painter, pixmap.rect(), mode, state);
@@ -41,6 +43,34 @@ class ThemedIconEngine : public QIconEngine {
  private:
   std::string_view svg_;
   QColor Theme::* colour_;
+};
+
+/// Fusion, whose own tick boxes all but vanish on a dark ground.
+class FlatStyle : public QProxyStyle {
+ public:
+  FlatStyle() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    if (element != PE_IndicatorCheckBox && element != PE_IndicatorRadioButton) {
+      QProxyStyle::drawPrimitive(element, option, painter, widget);
+      return;
+    }
+    const QRectF box = QRectF(option->rect).adjusted(0.7, 0.7, -0.7, -0.7);
+    const bool on = option->state.testFlag(State_On);
+    const double radius = element == PE_IndicatorRadioButton ? box.width() / 2 : 3;
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(QPen(on || option->state.testFlag(State_HasFocus) ? theme().accent : theme().faint, 1.4));
+    painter->setBrush(on ? theme().accent : theme().surface);
+    painter->drawRoundedRect(box, radius, radius);
+    painter->setPen(QPen(theme().onAccent, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter->translate(box.center());
+    if (on && element == PE_IndicatorRadioButton) painter->drawEllipse(QPointF(), 1, 1);
+    if (on && element == PE_IndicatorCheckBox)
+      painter->drawPolyline(QPolygonF{QPointF(-3, 0), QPointF(-1, 2.5), QPointF(3, -2.5)});
+    painter->restore();
+  }
 };
 
 QPalette paletteOf(const Theme& colours) {
@@ -107,7 +137,7 @@ void applyTheme(ThemeChoice choice) {
   // Asked before the first palette of our own hides the desktop's.
   static const bool desktopIsDark = [] {
     const bool dark = QApplication::palette().window().color().lightness() < 128;
-    QApplication::setStyle(QStyleFactory::create("Fusion"));
+    QApplication::setStyle(new FlatStyle);
     QApplication::setFont(textFont());
     return dark;
   }();
@@ -150,8 +180,8 @@ QColor mixed(const QColor& from, const QColor& to, float share) {
 }
 
 Tone toneOf(Severity severity) {
-  constexpr std::array kTones{Tone::plain, Tone::good,   Tone::notice, Tone::plain,
-                              Tone::bad,   Tone::notice, Tone::bad};
+  constexpr std::array kTones{Tone::plain, Tone::good, Tone::notice, Tone::replay,
+                              Tone::plain, Tone::bad,  Tone::notice, Tone::bad};
   return kTones.at(static_cast<std::size_t>(severity));
 }
 
@@ -174,6 +204,7 @@ void paintSeverityMark(QPainter& painter, QPointF centre, Severity severity, con
       painter.drawRect(QRectF(at(-3, -2.5), at(3, -0.8)));
       painter.drawRect(QRectF(at(-3, 0.8), at(3, 2.5)));
       break;
+    case Severity::replay: painter.drawPolygon(QPolygonF{at(-3, -4), at(4, 0), at(-3, 4)}); break;
     case Severity::setback:
       painter.setPen(QPen(ink, 1));
       painter.setBrush(Qt::NoBrush);

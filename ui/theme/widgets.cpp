@@ -108,6 +108,7 @@ QWidget* makeRule() {
 
 QScrollArea* makeScroller(QWidget* page) {
   auto* scroller = new QScrollArea;
+  scroller->setFocusPolicy(Qt::NoFocus);
   scroller->setWidgetResizable(true);
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   scroller->setWidget(page);

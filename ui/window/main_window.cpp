@@ -44,6 +44,7 @@ QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<QWidg
 MainWindow::MainWindow()
     : stage_(new Stage(session_, tutor_,
                        [this] {
+                         if (form_->goToProblem()) return;
                          showSideTab(kSourceTab);
                          source_->goToProblem();
                        })),
@@ -67,7 +68,7 @@ MainWindow::MainWindow()
   makeToasts();
 
   const QSettings settings;
-  resize(QSize(1440, 900).boundedTo(screen()->availableSize()).expandedTo({1280, 680}));
+  resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(8, 40)).expandedTo({1260, 660}));
   restoreGeometry(settings.value("geometry").toByteArray());
   columns_->setSizes({sideWidths_[0], width() - sideWidths_[0] - kInspectorWidth, kInspectorWidth});
   rows_->setSizes({height() - 280, 190});
@@ -107,10 +108,10 @@ QWidget* MainWindow::makeLeftSide() {
   for (const QString& title : {words("Lessons"), words("Scenario"), words("Source")})
     sideTabs_->addTab(title);
   lessons_ = new LessonsPanel(session_, tutor_, [this](const QString& name) { files_.open(name); });
+  form_ = new FormPanel(session_);
   source_ = new SourcePanel(session_);
   sidePages_ = new QStackedWidget;
-  for (QWidget* page : std::initializer_list<QWidget*>{lessons_, new FormPanel(session_), source_})
-    sidePages_->addWidget(page);
+  for (QWidget* page : std::initializer_list<QWidget*>{lessons_, form_, source_}) sidePages_->addWidget(page);
   connect(sideTabs_, &QTabBar::currentChanged, this, &MainWindow::onSideTabChanged);
   auto* side = new QWidget;
   side->setMinimumWidth(240);
@@ -127,7 +128,7 @@ QWidget* MainWindow::makeInspector() {
   auto* page = new QWidget;
   search_ = new SearchPanel(session_);
   QVBoxLayout* column = columnIn(page, 14, 14);
-  for (QWidget* part : std::initializer_list<QWidget*>{search_, new WhyPanel(session_.view()), makeRule(),
+  for (QWidget* part : std::initializer_list<QWidget*>{search_, new WhyPanel(session_), makeRule(),
                                                        new StatePanel(session_.view()), makeRule(),
                                                        new FaultList(session_)}) {
     column->addWidget(part);
@@ -135,6 +136,7 @@ QWidget* MainWindow::makeInspector() {
   column->addStretch();
   auto* scroll = named(makeScroller(page), "inspector", words("Inspector"));
   scroll->setMinimumWidth(kInspectorWidth);
+  scroll->setFocusPolicy(Qt::TabFocus);
   return scroll;
 }
 

@@ -14,10 +14,12 @@ class QTabBar;
 namespace idem {
 
 class FindBox;
+class FormPanel;
 class LessonsPanel;
 class SearchPanel;
 class SourcePanel;
 class Stage;
+class SweepDialog;
 class TablesPanel;
 
 /// Lays the panels out around one session. Its menus and toolbar are in menus.cpp.
@@ -73,9 +75,11 @@ class MainWindow : public QMainWindow {
   QTabBar* sideTabs_ = nullptr;
   QStackedWidget* sidePages_ = nullptr;
   LessonsPanel* lessons_ = nullptr;
+  FormPanel* form_ = nullptr;
   SourcePanel* source_ = nullptr;
   SearchPanel* search_ = nullptr;
   FindBox* find_ = nullptr;
+  SweepDialog* sweep_ = nullptr;
   Stage* stage_;
   TablesPanel* tables_;
   QSplitter* columns_;

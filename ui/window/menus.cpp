@@ -42,7 +42,6 @@ QToolButton* toolButtonFor(QAction* action, const char* role, const QString& sho
   button->setObjectName(action->objectName() + "Button");
   button->setProperty("role", role);
   button->setIconSize({16, 16});
-
   return button;
 }
 
@@ -183,11 +182,17 @@ void MainWindow::addRunMenu() {
     on && !requireRevealed() ? compare->setChecked(false) : setComparing(on);
   });
   addCommand(menu, "sweep", words("&Sweep…"), {keys("F9")}, [this] {
-    if (requireRevealed()) showOnce(new SweepDialog(this, session_));
+    if (!requireRevealed()) return;
+    // It steps aside to show a worst run, and comes back with its plots.
+    if (!sweep_ || !sweep_->describesScenario())
+      delete std::exchange(sweep_, new SweepDialog(this, session_));
+    sweep_->show();
   });
   addCommand(menu, "guardMatrix", words("&Guard matrix…"), {keys("Ctrl+G")}, [this] {
-    showOnce(new GuardMatrixDialog(
-        this, [this](const std::string& text, const QString& name) { files_.openText(text, name); }));
+    showOnce(new GuardMatrixDialog(this, [this](const std::string& text, const QString& name) {
+      files_.openText(text, name);
+      session_.selectOnceRun(&Snapshot::highlight);
+    }));
   });
 }
 

@@ -66,8 +66,10 @@ void GuardMatrixDialog::showMatrix(const GuardMatrix& matrix) {
       }
       const QString name =
           words("{}-{}", guard.name, choiceOf(Section::fault, "do", cell.faults.front().kind).name);
-      QPushButton* failure = makeButton(toQt(describeCell(cell)), "failure",
-                                        [this, cell, name] { open_(counterexampleOf(cell), name); });
+      QPushButton* failure = makeButton(toQt(describeCell(cell)), "failure", [this, cell, name] {
+        open_(counterexampleOf(cell), name);
+        accept();
+      });
       failure->setProperty("role", "failure");
       failure->setAccessibleName(name);
       grid_->addWidget(failure, row, column++);

@@ -2,6 +2,7 @@
 
 #include <QCheckBox>
 #include <QLineEdit>
+#include <QScopedValueRollback>
 
 #include "core/scenario/fault_text.h"
 #include "core/scenario/settings.h"
@@ -43,6 +44,11 @@ SearchPanel::SearchPanel(Session& session)
   limits->hide();
   hide();
   connect(&session, &Session::opened, this, &SearchPanel::dismiss);
+  connect(&session, &Session::textChanged, this, [this] {
+    if (editing_) return;
+    job_.cancel();
+    report(words("The scenario has changed since the search."), Tone::plain);
+  });
 }
 
 QWidget* SearchPanel::makeBounds() {
@@ -105,10 +111,6 @@ void SearchPanel::search() {
 
 void SearchPanel::showResult(const SharedPlan& scenario, const SearchResult& result,
                              const SearchBounds& used) {
-  if (scenario->source != session_.document().text()) {
-    report(words("The scenario changed during the search."), Tone::notice);
-    return;
-  }
   if (result.verdict != SearchVerdict::violated) {
     const bool cut = result.verdict == SearchVerdict::cutShort;
     report(cut ? words("△ Cut short, with no violation so far.")
@@ -132,28 +134,26 @@ void SearchPanel::showResult(const SharedPlan& scenario, const SearchResult& res
       result.faults.empty() && std::ranges::all_of(scenario->nodes, [](const NodePlan& node) {
         return node.link.loseRequest + node.link.loseResponse + node.link.duplicate == 0;
       });
+  const QScopedValueRollback own(editing_, true);
   if (!onScreen) session_.showDerived(counterexampleOf(result), "-failure");
+  session_.selectOnceRun(&Snapshot::highlight);
   job_.start([=](Progress* progress) { return findMends(*scenario, used, progress); },
-             [this, searched = session_.document().text()](const std::vector<Mend>& mends) {
-               showMends(mends, searched);
-             },
+             [this](const std::vector<Mend>& mends) { showMends(mends); },
              [this](const InputError& error) { session_.announce(error.what()); });
   progress_->watch();
 }
 
-void SearchPanel::showMends(const std::vector<Mend>& mends, const std::string& searched) {
+void SearchPanel::showMends(const std::vector<Mend>& mends) {
   details_->addWidget(makeLabel(mends.empty()
                                     ? words("None of the usual single changes passes the same search.")
                                     : words("Each of these passes the same search:"),
                                 Role::hint));
   for (const Mend& mend : mends) {
-    QPushButton* apply = makeButton(words("Apply"), "mend", [this, mend, searched] {
-      const bool asSearched = searched == session_.document().text();
+    QPushButton* apply = makeButton(words("Apply"), "mend", [this, mend] {
       session_.edit([&](const std::string& text) { return mend.appliedTo(text); });
       report(words("Applied: {}.", mend.label), Tone::good);
-      if (asSearched)
-        details_->addWidget(
-            makeLabel(words("The diagram shows the same faults against the new design."), Role::hint));
+      details_->addWidget(
+          makeLabel(words("The diagram shows the same faults against the new design."), Role::hint));
     });
     apply->setAccessibleName(toQt(mend.label));
     QHBoxLayout* row = rowOf({makeLabel(toQt(mend.label)), apply});

@@ -28,7 +28,7 @@ class SearchPanel : public QWidget {
   SearchBounds bounds() const;
   void report(const QString& headline, Tone tone);
   void showResult(const SharedPlan& scenario, const SearchResult& result, const SearchBounds& used);
-  void showMends(const std::vector<Mend>& mends, const std::string& searched);
+  void showMends(const std::vector<Mend>& mends);
   void dismiss();
 
   Session& session_;
@@ -39,6 +39,8 @@ class SearchPanel : public QWidget {
   std::vector<QCheckBox*> kinds_;
   QLabel* headline_;
   QVBoxLayout* details_;
+  /// While the panel itself opens a counterexample, which does not outdate its result.
+  bool editing_ = false;
   Job job_;
   JobBar* progress_;
 };

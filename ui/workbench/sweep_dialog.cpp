@@ -4,6 +4,7 @@
 #include <QMenu>
 
 #include "core/analysis/sweep_text.h"
+#include "core/scenario/load.h"
 #include "ui/export/export_dialog.h"
 #include "ui/theme/widgets.h"
 #include "ui/workbench/sweep_plot.h"
@@ -13,7 +14,7 @@ namespace {
 
 /// Settings worth varying in this scenario, each with values to start from.
 std::vector<std::pair<std::string, QString>> suggestedVariations(const Plan& plan) {
-  const QString rates = "0, 0.1, 0.2, 0.3, 0.5";
+  const QString rates = "0, 0.1, 0.2, 0.3, 0.4, 0.5";
   std::vector<std::pair<std::string, QString>> all{{"network.lose_response", rates},
                                                    {"network.lose_request", rates},
                                                    {"network.duplicate", rates},
@@ -121,12 +122,14 @@ void SweepDialog::run() {
   try {
     if (!session_.upToDate()) refuse("the scenario has a problem, or is still running");
     const SweepSpec spec = chosenSpec();
-    const SharedPlan plan = session_.view().run().trace().plan;
+    // After a worst run was opened, it is still the original that is swept.
+    const SharedPlan plan =
+        describesScenario() ? loadScenario(ownTexts_.front()) : session_.view().run().trace().plan;
     job_.start([=](Progress* progress) { return sweep(*plan, spec, progress); },
-               [=, this](std::vector<SweepCell> cells) {
+               [=, this, shown = session_.document().text()](std::vector<SweepCell> cells) {
                  spec_ = spec;
                  cells_ = std::move(cells);
-                 ownTexts_ = {plan->source, plan->source};
+                 ownTexts_ = {plan->source, shown};
                  showCells();
                },
                failed);
@@ -145,13 +148,20 @@ void SweepDialog::showCells() {
     text += ' ' + say("Where no violation was seen, its rate is under {:.2g}%, not zero.",
                       100 * clean->violationInterval().second);
   }
+  if (spec_.variations.size() > 1) text += ' ' + say("Each line is a value of {}.", spec_.variations[1].path);
+  if (!cells_.front().plan->faults.empty())
+    text += ' ' + say("The scenario's own faults strike in every run.");
   const bool cut = std::ranges::any_of(cells_, [](const SweepCell& cell) { return cell.cutShortRuns > 0; });
   if (cut) text += ' ' + say("Some runs were cut short by a limit.");
   report(toQt(text), cut ? Tone::notice : Tone::plain);
 }
 
+bool SweepDialog::describesScenario() const {
+  return std::ranges::count(ownTexts_, session_.document().text()) > 0;
+}
+
 void SweepDialog::openWorstRun(std::size_t cell) {
-  if (std::ranges::count(ownTexts_, session_.document().text()) == 0) {
+  if (!describesScenario()) {
     report(words("The scenario has changed since this sweep. Run it again."), Tone::notice);
     return;
   }
@@ -160,9 +170,11 @@ void SweepDialog::openWorstRun(std::size_t cell) {
       without(withValue(chosen.plan->source, {"seed"}, fmt::to_string(chosen.worstSeed)), {"expect"}),
       "-worst");
   ownTexts_.back() = session_.document().text();
-  report(words("The window now shows seed {} at {}. Violated runs there: {}.", chosen.worstSeed,
-               fmt::format("{}", fmt::join(chosen.values, ", ")), describeViolationRate(chosen)),
-         Tone::info);
+  session_.selectOnceRun(&Snapshot::highlight);
+  hide();
+  session_.announce(words("Seed {} at {}, where violated runs are: {}. Sweep brings the plots back.",
+                          chosen.worstSeed, fmt::format("{}", fmt::join(chosen.values, ", ")),
+                          describeViolationRate(chosen)));
 }
 
 void SweepDialog::exportAs(const QString& extension) {

@@ -20,6 +20,9 @@ class SweepDialog : public QDialog {
  public:
   SweepDialog(QWidget* parent, Session& session);
 
+  /// Whether the open scenario is the one that it swept, or one of its worst runs.
+  bool describesScenario() const;
+
  private:
   struct VariationRow {
     Picker* path = nullptr;

@@ -37,8 +37,7 @@ Estimate estimateOf(const SweepCell& cell, const Measure& measure) {
     return {100 * static_cast<double>(cell.violatedRuns) / static_cast<double>(cell.runs), 100 * low,
             100 * high};
   }
-  const auto field =
-      static_cast<std::size_t>(std::ranges::find(cell.names, measure.field) - cell.names.begin());
+  const std::size_t field = cell.fieldNamed(measure.field);
   const double mean = cell.mean[field] / measure.unit;
   const double half = cell.ci95[field] / measure.unit;
   return {mean, std::max(mean - half, 0.0), mean + half};
@@ -46,6 +45,23 @@ Estimate estimateOf(const SweepCell& cell, const Measure& measure) {
 
 /// Qt Charts reads every label as HTML.
 QString chartText(const std::string& text) { return toQt(shortened(text, 40)).toHtmlEscaped(); }
+
+/// From 0 to one less than their number: to scale if the values are rising numbers, and otherwise evenly.
+std::vector<double> placesAlongAxis(const SweepSpec& spec) {
+  if (spec.variations.empty()) return {0};
+  std::vector<double> xs;
+  bool toScale = spec.variations[0].values.size() > 1;
+  for (const std::string& value : spec.variations[0].values) {
+    bool isNumber = false;
+    const double number = toQt(value).toDouble(&isNumber);
+    toScale = toScale && isNumber && std::isfinite(number) && (xs.empty() || number > xs.back());
+    xs.push_back(number);
+  }
+  const double first = xs.front();
+  const double unit = (xs.back() - first) / static_cast<double>(xs.size() - 1);
+  for (int place = 0; double& x : xs) x = toScale ? (x - first) / unit : place++;
+  return xs;
+}
 
 /// The first variation runs along the axis, and each value of the second has a line.
 class ChartBuilder {
@@ -55,6 +71,7 @@ class ChartBuilder {
         cells_(cells),
         measure_(std::move(measure)),
         lines_(spec.variations.size() > 1 ? spec.variations[1].values.size() : 1),
+        xs_(placesAlongAxis(spec)),
         chart_(new QChart),
         across_(new QCategoryAxis),
         up_(new QValueAxis) {}
@@ -71,7 +88,7 @@ class ChartBuilder {
     const std::size_t place = cell / lines_;
     const double nudge =
         0.3 * ((static_cast<double>(cell % lines_) + 0.5) / static_cast<double>(lines_) - 0.5);
-    return {static_cast<double>(place) + nudge, estimateOf(cells_[cell], measure_).value};
+    return {xs_[place] + nudge, estimateOf(cells_[cell], measure_).value};
   }
 
  private:
@@ -81,7 +98,7 @@ class ChartBuilder {
     across_->setStartValue(-0.5);
     across_->setRange(-0.5, static_cast<double>(places) - 0.5);
     for (std::size_t place = 0; place < places && !spec_.variations.empty(); ++place)
-      across_->append(chartText(spec_.variations[0].values[place]), static_cast<double>(place));
+      across_->append(chartText(spec_.variations[0].values[place]), xs_[place]);
     across_->setTitleText(spec_.variations.empty() ? "" : chartText(spec_.variations[0].path));
     across_->setGridLineVisible(false);
     up_->setLabelFormat("%.4g");
@@ -145,8 +162,10 @@ class ChartBuilder {
     marks->setMarkerSize(11);
     marks->setColor(ink);
     add(marks, points, QPen(theme().surface, 1), true);
-    const auto cellAt = [line, lines = lines_](QPointF point) {
-      return static_cast<std::size_t>(qRound(point.x())) * lines + line;
+    const auto cellAt = [line, points, lines = lines_](QPointF point) {
+      const auto nearest =
+          std::ranges::min_element(points, {}, [&](QPointF each) { return std::abs(each.x() - point.x()); });
+      return static_cast<std::size_t>(nearest - points.begin()) * lines + line;
     };
     QObject::connect(marks, &QScatterSeries::clicked, marks, [=](QPointF point) { clicked(cellAt(point)); });
     QObject::connect(marks, &QScatterSeries::hovered, marks, [](QPointF point, bool over) {
@@ -159,6 +178,7 @@ class ChartBuilder {
   const std::vector<SweepCell>& cells_;
   Measure measure_;
   std::size_t lines_;
+  std::vector<double> xs_;
   QChart* chart_;
   QCategoryAxis* across_;
   QValueAxis* up_;

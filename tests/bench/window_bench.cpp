@@ -1,0 +1,174 @@
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QTabBar>
+#include <QTableView>
+#include <QTest>
+
+#include "tests/bench/measure.h"
+#include "tests/support/scenarios.h"
+#include "ui/diagram/diagram_view.h"
+#include "ui/theme/theme.h"
+#include "ui/window/main_window.h"
+
+namespace idem {
+namespace {
+
+/// The whole window, painted in software at 1440 by 900.
+class WindowBench {
+ public:
+  WindowBench() {
+    window_.resize(1440, 900);
+    window_.start("outbox", {});
+    window_.show();
+    window_.tutor().stop();
+    until([&] { return window_.session().upToDate(); });
+  }
+
+  void whatIf() {
+    std::vector<double> times;
+    for (std::uint32_t attempt = 1; attempt <= 21; ++attempt) {
+      times.push_back(secondsOf([&] {
+        window_.session().addFault({.kind = FaultKind::duplicate, .aim = {0, 2, attempt}});
+        until([&] { return window_.session().upToDate(); });
+      }));
+    }
+    report("A what-if on a lesson, until repainted (median)", milliseconds(percentile(times, 50)), "50 ms",
+           percentile(times, 50) <= 0.05);
+  }
+
+  /// The 95th percentile of a frame while scrolling, zooming and scrubbing.
+  std::array<double, 3> frames(int operations) {
+    window_.session().open({withOverride(readText(sourcePath("tests/bench/storm.toml")),
+                                         fmt::format("send.order.count={}", operations))},
+                           {});
+    until([&] { return window_.session().upToDate(); });
+    waitForJobs();
+    Viewpoint& view = window_.session().view();
+    QScrollBar* scroll = diagram().verticalScrollBar();
+    Chance chance(1);
+    const auto anywhere = [&] { return 0.1 + 0.6 * chance.below(100'000) / 100'000; };
+    return {
+        frameTime([&](int /*frame*/) { scroll->setValue(static_cast<int>(scroll->maximum() * anywhere())); }),
+        frameTime([&](int frame) {
+          diagram().setZoom(
+              std::pow(700 / view.snapshot().axis().length(), std::abs(frame % 50 - 24.5) / 24.5));
+        }),
+        frameTime([&](int frame) {
+          if (frame == 0) diagram().setZoom(1);
+          view.moveTo(view.lastPosition() * anywhere());
+        })};
+  }
+
+  void queries() {
+    auto* tabs = window_.findChild<QTabBar*>("tableTabs");
+    auto* table = window_.findChild<QTableView*>("table");
+    auto* filter = window_.findChild<QLineEdit*>("filter");
+    Slowest sort;
+    Slowest filtering;
+    Slowest search;
+    for (int tab = 0; tab < tabs->count() - 1; ++tab) {
+      const std::string title = tabs->tabText(tab).section(' ', 0, 0).toStdString();
+      answer(sort, title, [&] { tabs->setCurrentIndex(tab); });
+      for (int column = 0; column < table->model()->columnCount(); ++column) {
+        answer(sort,
+               title + " by " + table->model()->headerData(column, Qt::Horizontal).toString().toStdString(),
+               [&] { Q_EMIT table->horizontalHeader()->sectionClicked(column); });
+      }
+      tabs->setCurrentIndex(tabs->count() - 1);
+      tabs->setCurrentIndex(tab);
+      for (const char* words : {"order-77", "msg_7Q", ""})
+        answer(filtering, title + ", " + words, [&] { filter->setText(words); });
+    }
+    for (const char* words : {"order-123456-created", "msg_7QK", "order#5"})
+      answer(search, words, [&] { window_.findChild<QLineEdit*>("find")->setText(words); });
+    for (const auto& [what, slowest] : {std::pair{"sort", sort}, {"filter", filtering}, {"search", search}}) {
+      report(fmt::format("Ten million events: the slowest {}", what),
+             fmt::format("{} ({})", milliseconds(slowest.seconds), slowest.what), "1 s",
+             slowest.seconds <= 1);
+    }
+    report("The longest that the window did not answer meanwhile", milliseconds(longestStall_));
+  }
+
+  static std::string milliseconds(double seconds) {
+    return fmt::format("{:.{}f} ms", seconds * 1e3, seconds < 0.1 ? 1 : 0);
+  }
+
+ private:
+  struct Slowest {
+    double seconds = 0;
+    std::string what;
+  };
+
+  DiagramView& diagram() { return *dynamic_cast<DiagramView*>(window_.findChild<QWidget*>("diagram")); }
+
+  static double percentile(std::vector<double> values, std::size_t percent) {
+    std::ranges::sort(values);
+    return values[values.size() * percent / 100];
+  }
+
+  static void paint() {
+    // Once for the change, and once for the layouts and repaints that it posted.
+    for (int pass = 0; pass < 2; ++pass) QCoreApplication::processEvents();
+  }
+
+  static void until(const std::function<bool()>& done) {
+    while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    paint();
+  }
+
+  static double frameTime(const std::function<void(int)>& change) {
+    std::vector<double> times(300);
+    for (int frame = 0; double& time : times) {
+      time = secondsOf([&] {
+        change(frame++);
+        paint();
+      });
+    }
+    return percentile(times, 95);
+  }
+
+  void answer(Slowest& slowest, const std::string& what, const std::function<void()>& ask) {
+    const double seconds = secondsOf([&] {
+      longestStall_ = std::max(longestStall_, secondsOf(ask));
+      waitForJobs();
+      longestStall_ = std::max(longestStall_, secondsOf(paint));
+    });
+    if (seconds > slowest.seconds) slowest = {seconds, what};
+  }
+
+  MainWindow window_;
+  double longestStall_ = 0;
+};
+
+}  // namespace
+
+void benchWindow() {
+  // A second copy of this program starts the window cold, with the same libraries to load as idemlab.
+  if (qEnvironmentVariableIsSet("IDEMLAB_START_ONLY")) {
+    applyTheme(ThemeChoice::light);
+    const WindowBench started;
+    std::_Exit(0);
+  }
+  const double start = measure({"IDEMLAB_START_ONLY=1 $bin/bench window"})[0].seconds;
+  report("Start to first painted lesson", WindowBench::milliseconds(start), "300 ms", start <= 0.3);
+
+  applyTheme(ThemeChoice::light);
+  WindowBench bench;
+  bench.whatIf();
+  const std::array<double, 3> small = bench.frames(1216);
+  const std::array<double, 3> large = bench.frames(1'216'000);
+  for (std::size_t index = 0; const char* what : {"scrolling", "zooming", "scrubbing"}) {
+    report(fmt::format("Ten million events: a frame while {} (95th percentile)", what),
+           fmt::format("{}, against {} on ten thousand", WindowBench::milliseconds(large.at(index)),
+                       WindowBench::milliseconds(small.at(index))),
+           "16 ms, and 2 times", large.at(index) <= std::min(0.016, 2 * small.at(index)));
+    ++index;
+  }
+  bench.queries();
+  waitForJobs();
+}
+
+}  // namespace idem

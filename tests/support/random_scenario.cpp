@@ -1,0 +1,195 @@
+#include "core/scenario/fault_text.h"
+#include "tests/support/scenarios.h"
+
+namespace idem {
+namespace {
+
+class ScenarioWriter {
+ public:
+  ScenarioWriter(std::uint64_t seed, bool calm) : chance_(seed), calm_(calm) {
+    line(fmt::format("seed = {}", seed));
+  }
+
+  const std::string& text() const { return text_; }
+
+  void write() {
+    if (!calm_) maybe("until", {"'1s'", "'2500ms'"}, 6);
+    line("[network]");
+    maybe("latency", {"0", "'5ms..150ms'", "{ mean = '20ms', sd = '10ms' }"});
+    for (const char* rate : {"lose_request", "lose_response", "duplicate"})
+      maybe(rate, {calm_ ? "0" : "0.25"});
+    const int shape = chance_.below(5);
+    if (shape == 0) {
+      service("direct", true);
+      client("direct");
+    } else if (shape == 1) {
+      gatewayPipeline();
+    } else {
+      broker();
+      shape == 2 ? app() : client("bus");
+    }
+    sends(shape > 2);
+  }
+
+  void addFaults() {
+    for (int count = chance_.below(5); count > 0; --count) {
+      const SharedPlan plan = loadScenario(text_);
+      Fault timed{.kind = chance_.oneIn(2) ? FaultKind::crash : FaultKind::partition,
+                  .duration = 700 * kMillisecond};
+      timed.at = chance_.below(60) * 10 * kMillisecond;
+      timed.node = static_cast<NodeId>(chance_.below(plan->nodes.size()));
+      timed.other = static_cast<NodeId>((timed.node + 1U) % plan->nodes.size());
+      const std::optional<Fault> aimed =
+          chance_.oneIn(4) ? std::nullopt : randomFault(*plan, {}, chance_, 4 * kSecond);
+      text_ += "[[fault]]\n" + faultSource(*plan, aimed.value_or(timed));
+    }
+  }
+
+ private:
+  void line(const std::string& text) { text_ += text + '\n'; }
+
+  void maybe(const char* key, const std::vector<std::string>& values, std::size_t odds = 2) {
+    if (chance_.oneIn(odds)) line(fmt::format("{} = {}", key, chance_.pick(values)));
+  }
+
+  void retry() {
+    maybe("retry",
+          {"{ attempts = 1 }", "{ base = 0 }", "{ jitter = 'full', on = 'any-error' }",
+           "{ delays = ['3s'], timeout = '50ms' }"},
+          3);
+  }
+
+  void client(const std::string& to) {
+    line(fmt::format("[client.from]\nto = '{}'", to));
+    maybe("on_restart", {"'forget'"}, 4);
+    retry();
+  }
+
+  void outbox() {
+    line("park_after = 3");
+    maybe("relays", {"2"});
+    maybe("claim", {"true"});
+    maybe("cursor", {"true"}, 3);
+    maybe("rows_per_poll", {"1"}, 3);
+  }
+
+  void app() {
+    line("[app.from]\nto = 'bus'");
+    maybe("pattern", {"'commit-then-publish'", "'publish-then-commit'"});
+    outbox();
+    retry();
+  }
+
+  void broker() {
+    line("[broker.bus]");
+    maybe("window", {"'1s'", "'3s'"}, 3);
+    maybe("step_time", {"'30ms'", "'300ms'"});
+    for (const auto& [key, value] : {std::pair{"scope", "'broker'"},
+                                     {"on_mismatch", "'reject'"},
+                                     {"in_flight", "'reject'"},
+                                     {"cache_errors", "true"},
+                                     {"key_store", "'memory'"}}) {
+      maybe(key, {value}, 4);
+    }
+    if (chance_.oneIn(2)) return;
+    service("consumer", false);
+    line("subscribes = 'bus/events'");
+  }
+
+  void service(const std::string& name, bool direct) {
+    std::vector<std::string> guards{"guard = 'none'",
+                                    "guard = 'select-insert'",
+                                    "guard = 'unique-index'",
+                                    "guard = 'source-seq'",
+                                    "guard = 'pessimistic-lock'",
+                                    "guard = 'distributed-lock'",
+                                    "guard = 'state-machine'",
+                                    "steps = ['check', 'apply', 'record']",
+                                    "steps = ['lock+lease', 'check+record', 'apply']"};
+    if (direct)
+      guards.insert(guards.end(),
+                    {"guard = 'token'", "guard = 'token-select-delete'", "guard = 'optimistic-lock'"});
+    line(fmt::format("[service.{}]\nlease_ttl = '1s'\ntoken_ttl = '3s'\nbalance = 35", name));
+    if (chance_.oneIn(10)) {
+      line("guard = 'conditional-update'");
+    } else {
+      line(chance_.pick(guards));
+      maybe("effect", {"'debit'", "'set'", "'read'", "'delete'"});
+    }
+    maybe("identity", {"'gid'", "'payload.id'"}, 3);
+    maybe("step_time", {"0", "'90ms'"});
+    maybe("window", {"'1s'"}, 4);
+    maybe("fencing", {"true"});
+    maybe("reread", {"true"});
+  }
+
+  void gatewayPipeline() {
+    client("hooks");
+    line("[client.operator]\nto = 'hooks'\n[gateway.hooks]");
+    maybe("window", {"'1s'"}, 4);
+    line("[gateway.hooks.endpoint.events]\nworkflow = 'flow'");
+    maybe("workflow_from", {"'1s'"}, 4);
+    service("flow", false);
+    if (chance_.oneIn(2)) {
+      line("to = 'bus'");
+      outbox();
+      broker();
+    }
+    for (int call = 0; call < (calm_ ? 0 : 5); ++call) {
+      line(fmt::format("[send.act{}]\nfrom = 'operator'\ntarget = 'one#1'\nat = '{}s'", call, call));
+      line("key = " + chance_.pick({"'a'", "'a'", "'b'"}));
+      line(fmt::format("{} = '{}'", call < 2 ? "preview" : "execute",
+                       chance_.oneIn(8) ? "dismiss" : "replay"));
+      maybe("confirm", {"true"});
+    }
+  }
+
+  void sends(bool toBroker) {
+    const int count = calm_ ? 1 : 1 + chance_.below(5);
+    for (const char* name : {"one", "two"}) {
+      line(fmt::format("[send.{}]\nfrom = 'from'\ncount = {}", name, count));
+      line("key = " + chance_.pick({"''", "'k'", "'k{n}'", "'k{n}-{i}'", "'{uuid}'", "'{uuid-stored}'",
+                                    "'{uuid-per-try}'", "'{seq}'", "'{hash}'", "'{payload.id}'"}));
+      line("payload = " + chance_.pick({"{ id = 'p{n}' }", "{ id = 'p{n}-{i}', at = '{now}' }"}));
+      maybe("at", {"'10ms'", "'2s'"});
+      maybe("every", {"'20ms'", "'700ms'"});
+      maybe("concurrency", {"1", "2"}, 3);
+      maybe("row", {"'r'"}, 3);
+      if (toBroker && chance_.oneIn(2)) {
+        line("size = 3\nmode = " + chance_.pick({"'batch'", "'batch'\nresend = 'failed'", "'transaction'"}));
+      } else if (name == std::string("two")) {
+        maybe("same_as", {"'one'"});
+      }
+      if (chance_.oneIn(2)) break;
+    }
+  }
+
+  Chance chance_;
+  bool calm_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string randomScenario(std::uint64_t seed, bool calm) {
+  ScenarioWriter writer(seed, calm);
+  writer.write();
+  if (!calm) writer.addFaults();
+  return writer.text();
+}
+
+std::optional<Fault> randomFault(const Plan& plan, std::span<const Fault> added, Chance& chance,
+                                 Micros longest) {
+  std::vector<Site> sites;
+  simulate(plan, {.addedFaults = added, .sites = &sites});
+  if (sites.empty()) return std::nullopt;
+  Fault fault = sites[chance.below(sites.size())].fault;
+  // Short lengths as often as long ones, since races are a few milliseconds wide.
+  if (hasDuration(fault.kind))
+    fault.duration = 1 + chance.below(std::max<Micros>(longest >> chance.below(10), 1));
+  if (fault.kind == FaultKind::fail)
+    fault.item = static_cast<std::uint16_t>(chance.below(plan.sendOf(fault.aim.op).size + 1U));
+  return fault;
+}
+
+}  // namespace idem

@@ -1,0 +1,125 @@
+#include <QDialog>
+#include <QFileDialog>
+
+#include "tests/support/scenarios.h"
+#include "tests/support/suite.h"
+#include "tests/ui/user.h"
+
+namespace idem {
+namespace {
+
+/// Clicks and types at random. Any crash or Qt warning fails the test.
+class Monkey {
+ public:
+  Monkey(User& user, std::uint64_t seed) : user_(user), chance_(seed) {
+    QObject::connect(&dismissing_, &QTimer::timeout, [this] { leaveModal(); });
+    dismissing_.start(1);
+  }
+
+  void act() {
+    switch (chance_.below(10)) {
+      case 0: triggerCommand(); break;
+      case 1: rightClick(); break;
+      case 2: typeSomething(); break;
+      case 3:
+        if (chance_.oneIn(20))
+          user_.session().open({randomScenario(chance_.below(10'000))}, {.name = "random"});
+        break;
+      default: clickSomething();
+    }
+    chance_.oneIn(25) ? user_.settle() : QCoreApplication::processEvents();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  }
+
+ private:
+  template <class Item>
+  Item anyOf(const QList<Item>& items) {
+    return items[chance_.below(items.size())];
+  }
+  QPoint anyPointIn(const QWidget* widget) {
+    return {chance_.below(std::max(widget->width(), 1)), chance_.below(std::max(widget->height(), 1))};
+  }
+
+  /// It must not write files, so it turns down whatever could.
+  void leaveModal() {
+    if (auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        menu && menu->parent() != &user_.diagram())
+      menu->close();
+    auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+    if (!dialog) return;
+    for (QAbstractButton* button : dialog->findChildren<QAbstractButton*>()) {
+      if (button->text() == "Discard") button->click();
+    }
+    dialog->reject();
+  }
+
+  void triggerCommand() {
+    QAction* action = anyOf(user_.window().actions());
+    if (!QStringList{"quit", "save", "open", "saveAs", "saveRun", "openFolder"}.contains(
+            action->objectName()))
+      action->trigger();
+    closePopups();
+    for (QDialog* dialog : user_.window().findChildren<QDialog*>()) {
+      if (chance_.oneIn(2)) dialog->reject();
+    }
+  }
+
+  static void closePopups() {
+    while (QWidget* popup = QApplication::activePopupWidget()) popup->close();
+  }
+
+  void rightClick() {
+    const QPoint point = anyPointIn(user_.diagram().viewport());
+    QContextMenuEvent event(QContextMenuEvent::Mouse, point, point);
+    QApplication::sendEvent(user_.diagram().viewport(), &event);
+    if (auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget()))
+      anyOf(menu->actions())->trigger();
+    closePopups();
+  }
+
+  QWidget* anyControl() {
+    QList<QWidget*> controls = user_.window().findChildren<QWidget*>();
+    controls.removeIf([](const QWidget* each) {
+      return !each->isVisible() || !each->isEnabled() || each->objectName() == "saveButton" ||
+             each->objectName() == "openButton" ||
+             (each->focusPolicy() == Qt::NoFocus && each->objectName() != "qt_scrollarea_viewport");
+    });
+    return anyOf(controls);
+  }
+
+  void typeSomething() {
+    const QPointer<QWidget> control = anyControl();
+    control->setFocus();
+    for (const char letter :
+         chance_.pick({"2", "0", "5s", "{n}", "pay#1", "\"", "[", "x\r", "1\r", "\r", "\b\b\r"})) {
+      if (control) QTest::keyClick(control, letter);
+    }
+    closePopups();
+  }
+
+  void clickSomething() {
+    QWidget* control = chance_.oneIn(4) ? user_.diagram().viewport() : anyControl();
+    QTest::mouseClick(control, Qt::LeftButton, {}, anyPointIn(control));
+    if (QWidget* popup = QApplication::activePopupWidget())
+      QTest::keyClick(popup->focusWidget() ? popup->focusWidget() : popup, Qt::Key_Down);
+    closePopups();
+  }
+
+  User& user_;
+  Chance chance_;
+  QTimer dismissing_;
+};
+
+TEST(randomActionsCauseNoCrashAndNoWarning) {
+  const int actions =
+      qEnvironmentVariableIsSet("IDEMLAB_ACTIONS") ? qEnvironmentVariableIntValue("IDEMLAB_ACTIONS") : 1000;
+  User user("");
+  int runs = 0;
+  QObject::connect(&user.session(), &Session::runEnded, [&] { ++runs; });
+  Monkey monkey(user, 1);
+  for (int action = 0; action < actions; ++action) monkey.act();
+  QVERIFY(runs > actions / 100);
+}
+
+}  // namespace
+}  // namespace idem
