@@ -5,7 +5,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -21,7 +20,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg Charts)
 
 # Fused multiply-add would make results differ between machines.
-add_compile_options(-ffp-contract=off -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off)
 add_compile_definitions(QT_NO_KEYWORDS IDEMLAB_VERSION="${PROJECT_VERSION}")
 set(IDEMLAB_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     # g++ 12 reports overlaps in std::string that are not there.

@@ -33,7 +33,7 @@ void World::runUntil(Micros time, Progress* progress) {
   // A timer that overflowed waits at kNever, and matters only if work is left when all else is done.
   const Micros end = std::min({time, plan.until, kNever - 1});
   Agenda& agenda = kernel_.agenda;
-  while (!agenda.empty() && agenda.nextTime() <= end && kernel_.cut == Cut::none) {
+  while (agenda.hasDueBy(end) && kernel_.cut == Cut::none) {
     perform(agenda.next());
     while (!kernel_.justCrashed.empty()) clearCrashed(kernel_.justCrashed.pop());
     if (kernel_.journal.fresh().size() < kEventsPerTaking) continue;
@@ -175,8 +175,8 @@ void World::noteUnfinishedWork() {
     outbox.forEachOutstanding(
         [&](MessageAddress message, StationId station) { audit_.noteOutstanding(message, station); });
   }
-  const bool ranOutOfTime =
-      kernel_.plan().until == kNever && !kernel_.agenda.empty() && kernel_.agenda.nextTime() == kNever;
+  const bool ranOutOfTime = kernel_.plan().until == kNever && !kernel_.agenda.hasDueBy(kNever - 1) &&
+                            kernel_.agenda.hasDueBy(kNever);
   if (ranOutOfTime && (any || senders_.dueCount() < kernel_.plan().opCount)) kernel_.cut = Cut::time;
 }
 

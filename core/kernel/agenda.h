@@ -36,75 +36,85 @@ class Agenda {
   using Turn = std::uint64_t;
 
   Micros now() const { return now_; }
-  bool empty() const { return heap_.empty() && dueNow_.empty(); }
-  Micros nextTime() const { return dueNow_.empty() ? heap_.front().time : now_; }
 
   void at(Micros time, Task task) {
     if (time == now_) {
       dueNow_.push(task);
     } else {
-      push({time, takeTurn(), task});
+      inTurn(time, takeTurn(), task);
     }
   }
   void after(Micros delay, Task task) { at(later(now_, delay), task); }
   /// After everything else that is due at that time, whenever it is scheduled.
-  void lastAt(Micros time, Task task) { push({time, kLast | takeTurn(), task}); }
+  void lastAt(Micros time, Task task) { inTurn(time, kLast | takeTurn(), task); }
 
   /// For a timer that will probably never matter: it takes its turn now, and is scheduled only if it still
   /// does.
   Turn takeTurn() { return ++lastTurn_; }
-  void inTurn(Micros time, Turn turn, Task task) { push({time, turn, task}); }
+  void inTurn(Micros time, Turn turn, Task task) {
+    const Rank rank = static_cast<Rank>(time) << 64U | turn;
+    const std::size_t place = std::exchange(topIsTaken_, false) ? sink(rank) : raise(rank);
+    ranks_[place] = rank;
+    tasks_[place] = task;
+  }
+
+  /// Whether anything is due by `time`. If so, `next` takes it.
+  bool hasDueBy(Micros time) {
+    if (std::exchange(topIsTaken_, false)) fillTop();
+    return dueNow_.empty() ? !ranks_.empty() && timeOf(ranks_[0]) <= time : now_ <= time;
+  }
 
   Task next() {
-    const bool heapFirst =
-        dueNow_.empty() || (!heap_.empty() && heap_.front().time == now_ && heap_.front().turn < kLast);
-    return heapFirst ? pop() : dueNow_.pop();
+    if (!dueNow_.empty() && (ranks_.empty() || ranks_[0] >= (static_cast<Rank>(now_) << 64U | kLast)))
+      return dueNow_.pop();
+    topIsTaken_ = true;
+    now_ = timeOf(ranks_[0]);
+    return tasks_[0];
   }
 
  private:
+  /// The time above the turn: one wide comparison has no branch to mispredict.
+  __extension__ using Rank = unsigned __int128;
   static constexpr Turn kLast = Turn{1} << 63U;
 
-  struct Entry {
-    Micros time;
-    Turn turn;
-    Task task;
+  static Micros timeOf(Rank rank) { return static_cast<Micros>(rank >> 64U); }
 
-    /// One wide comparison has no branch to mispredict.
-    bool operator<(const Entry& other) const {
-      __extension__ using Wide = unsigned __int128;
-      return (static_cast<Wide>(time) << 64U | turn) < (static_cast<Wide>(other.time) << 64U | other.turn);
-    }
-  };
-
-  void push(const Entry& entry) {
-    heap_.emplace_back();
-    raise(heap_.size() - 1, entry);
+  std::size_t moveInto(std::size_t hole, std::size_t from) {
+    ranks_[hole] = ranks_[from];
+    tasks_[hole] = tasks_[from];
+    return from;
   }
 
-  void raise(std::size_t hole, const Entry& entry) {
-    for (; hole > 0 && entry < heap_[(hole - 1) / 2]; hole = (hole - 1) / 2)
-      heap_[hole] = heap_[(hole - 1) / 2];
-    heap_[hole] = entry;
+  /// These two make room for `rank`, from a new leaf or from the top, and return where.
+  std::size_t raise(Rank rank) {
+    std::size_t hole = ranks_.size();
+    ranks_.emplace_back();
+    tasks_.emplace_back();
+    while (hole > 0 && rank < ranks_[(hole - 1) / 2]) hole = moveInto(hole, (hole - 1) / 2);
+    return hole;
   }
 
-  /// As std::pop_heap, but it picks the child by arithmetic, where a branch would be wrong half the time.
-  Task pop() {
-    const Entry first = heap_.front();
-    const Entry last = heap_.back();
-    const std::size_t size = heap_.size() - 1;
+  std::size_t sink(Rank rank) {
     std::size_t hole = 0;
-    for (std::size_t child = 1; child < size; child = 2 * hole + 1) {
-      child += static_cast<std::size_t>(heap_[child + 1] < heap_[child]);
-      heap_[hole] = heap_[child];
-      hole = child;
+    for (std::size_t child = 1; child < ranks_.size(); child = 2 * hole + 1) {
+      if (child + 1 < ranks_.size()) child += static_cast<std::size_t>(ranks_[child + 1] < ranks_[child]);
+      if (rank <= ranks_[child]) break;
+      hole = moveInto(hole, child);
     }
-    raise(hole, last);
-    heap_.pop_back();
-    now_ = first.time;
-    return first.task;
+    return hole;
   }
 
-  std::vector<Entry> heap_;
+  void fillTop() {
+    moveInto(sink(ranks_.back()), ranks_.size() - 1);
+    ranks_.pop_back();
+    tasks_.pop_back();
+  }
+
+  /// A binary heap. A task mostly schedules one successor, so its place at the top is left open for that:
+  /// half the work of std::priority_queue's pop and push.
+  std::vector<Rank> ranks_;
+  std::vector<Task> tasks_;
+  bool topIsTaken_ = false;
   Fifo<Task> dueNow_;
   Micros now_ = 0;
   Turn lastTurn_ = 0;

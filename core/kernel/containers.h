@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -56,7 +57,9 @@ class Pool {
     } else {
       slot = free_.back();
       free_.pop_back();
-      (*this)[slot] = T{};
+      // In place: assigning a fresh T would build it elsewhere first.
+      std::destroy_at(&(*this)[slot]);
+      new (&(*this)[slot]) T;
     }
     T& item = (*this)[slot];
     item.slot = slot;
@@ -93,7 +96,7 @@ template <class Value>
 class IdMap {
  public:
   struct Entry {
-    [[no_unique_address]] Value value;
+    Value value;
     std::uint32_t id;
     std::uint32_t next;
     std::uint16_t scope;
@@ -111,10 +114,13 @@ class IdMap {
   }
 
   /// Finds or adds an entry. The reference is valid until the next is added.
-  Value& at(std::uint16_t scope, std::uint32_t id) {
-    if (const std::uint32_t index = indexOf(scope, id); index != kNoSlot) return entries_[index].value;
+  Value& at(std::uint16_t scope, std::uint32_t id) { return entries_[findOrAdd(scope, id)].value; }
+
+  std::uint32_t findOrAdd(std::uint16_t scope, std::uint32_t id) {
+    if (const std::uint32_t index = indexOf(scope, id); index != kNoSlot) return index;
     if (size() == buckets_.size()) grow();
-    return entries_.push({Value{}, id, std::exchange(buckets_[bucketOf(scope, id)], size()), scope}).value;
+    entries_.push({Value{}, id, std::exchange(buckets_[bucketOf(scope, id)], size()), scope});
+    return size() - 1;
   }
 
  private:

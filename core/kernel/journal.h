@@ -11,7 +11,7 @@ namespace idem {
 /// Takes what happens: events always, and versions of rows if the run is traced.
 class Journal {
  public:
-  explicit Journal(bool traced) : traced_(traced) { fresh_.reserve(16); }
+  explicit Journal(bool traced) : traced_(traced) {}
 
   bool traced() const { return traced_; }
   EventId count() const { return count_; }
@@ -19,13 +19,14 @@ class Journal {
 
   /// The reference is valid until the next event.
   Event& add(const Event& event) {
+    if (waiting_ == fresh_.size()) fresh_.resize(2 * waiting_ + 16);
     ++count_;
-    return fresh_.emplace_back(event);
+    return fresh_[waiting_++] = event;
   }
 
   /// Events wait here until the world takes them in bulk.
-  std::span<Event> fresh() { return fresh_; }
-  void clearFresh() { fresh_.clear(); }
+  std::span<Event> fresh() { return {fresh_.data(), waiting_}; }
+  void clearFresh() { waiting_ = 0; }
 
   /// Versions begin and end at the last event, so record the event first.
   std::uint32_t openRow(StateRow row) {
@@ -40,6 +41,7 @@ class Journal {
 
  private:
   std::vector<Event> fresh_;
+  std::size_t waiting_ = 0;
   Chunked<StateRow> rows_;
   EventId count_ = 0;
   bool traced_;
@@ -55,7 +57,7 @@ class Table {
   /// Valid until the next `put`.
   const Row* find(std::uint32_t id, std::uint16_t scope = 0) const {
     const std::uint32_t index = rows_.indexOf(scope, id);
-    return index == kNoSlot ? nullptr : &rows_.entry(index).value.row;
+    return index == kNoSlot ? nullptr : &rows_.entry(index).value;
   }
 
   /// The row, or a new one.
@@ -65,47 +67,45 @@ class Table {
   }
 
   void put(Journal& journal, std::uint32_t id, const Row& row, std::uint16_t scope = 0) {
-    Versioned& slot = rows_.at(scope, id);
-    slot.row = row;
+    const std::uint32_t index = rows_.findOrAdd(scope, id);
+    rows_.entry(index).value = row;
     if (!journal.traced()) return;
-    journal.closeRow(slot.version);
+    if (index == versions_.size()) versions_.push(kNoSlot);
+    journal.closeRow(versions_[index]);
     const std::optional<StateRow> shown = show(row, id, scope);
-    slot.version = shown ? journal.openRow(*shown) : kNoSlot;
+    versions_[index] = shown ? journal.openRow(*shown) : kNoSlot;
   }
 
   void clear(Journal& journal) {
-    for (std::uint32_t index = 0; index < rows_.size(); ++index)
-      journal.closeRow(rows_.entry(index).value.version);
+    for (std::uint32_t index = 0; index < versions_.size(); ++index) journal.closeRow(versions_[index]);
+    versions_ = {};
     rows_ = {};
   }
 
   template <class Visit>
   void forEach(Visit visit) const {
     for (std::uint32_t index = 0; index < rows_.size(); ++index)
-      visit(rows_.entry(index).id, rows_.entry(index).value.row);
+      visit(rows_.entry(index).id, rows_.entry(index).value);
   }
 
   void appendShown(std::vector<StateRow>& out) const {
     for (std::uint32_t index = 0; index < rows_.size(); ++index) {
       const auto& entry = rows_.entry(index);
-      if (const std::optional<StateRow> shown = show(entry.value.row, entry.id, entry.scope))
+      if (const std::optional<StateRow> shown = show(entry.value, entry.id, entry.scope))
         out.push_back(*shown);
     }
   }
 
  private:
-  struct Versioned {
-    Row row;
-    std::uint32_t version = kNoSlot;
-  };
-
   std::optional<StateRow> show(const Row& row, std::uint32_t id, std::uint16_t scope) const {
     std::optional<StateRow> shown = row.shown(id, scope);
     if (shown) shown->node = node_;
     return shown;
   }
 
-  IdMap<Versioned> rows_;
+  IdMap<Row> rows_;
+  /// The latest logged version of each row. Empty without a trace.
+  Chunked<std::uint32_t> versions_;
   NodeId node_;
 };
 

@@ -17,21 +17,23 @@ constexpr Direction kOutbound{FaultKind::loseRequest,  FaultKind::delayRequest, 
 constexpr Direction kInbound{FaultKind::loseResponse,  FaultKind::delayResponse, Purpose::loseResponse,
                              Purpose::responseLatency, &Link::loseResponse,      Kind::responseLost};
 
+constexpr Micros kLost = -1;
+
 /// When the packet that `sender` has just sent arrives. If it is lost, that is recorded instead.
-std::optional<Micros> travel(Kernel& kernel, const Strand& sender, const Dice& dice,
-                             const Direction& direction) {
+Micros travel(Kernel& kernel, const Strand& sender, const Dice& dice, const Direction& direction) {
   const Link& link = kernel.plan().nodes[sender.aim.to].link;
+  const bool canBeStruck = !sender.copy && !kernel.faults.quiet();
   Reason loss = Reason::none;
   if (dice.chance(direction.loss, link.*direction.lossRate)) loss = Reason::chance;
   if (kernel.faults.partitioned(sender.node, sender.peer, kernel.now())) loss = Reason::partition;
-  if (!sender.copy && kernel.faults.strike(sender.aim, direction.lose, Point::none, kernel.now()))
+  if (canBeStruck && kernel.faults.strike(sender.aim, direction.lose, Point::none, kernel.now()))
     loss = Reason::fault;
   if (loss != Reason::none) {
     kernel.note(sender, direction.lost).reason = loss;
-    return std::nullopt;
+    return kLost;
   }
   const Micros arrival = later(kernel.now(), dice.latency(direction.latency, link.latency));
-  if (sender.copy) return arrival;
+  if (!canBeStruck) return arrival;
   return later(arrival, kernel.faults.strike(sender.aim, direction.delay, Point::none, arrival).value_or(0));
 }
 
@@ -60,21 +62,21 @@ void sendRequest(Kernel& kernel, Strand& call, const Dice& dice) {
       if (!message.settled) kernel.note(call, Kind::messageSent, message).value = message.payload;
     }
   }
-  const std::optional<Micros> arrival = travel(kernel, call, dice, kOutbound);
-  if (!arrival) return;
-  launch(kernel, call, dice, *arrival);
+  const Micros arrival = travel(kernel, call, dice, kOutbound);
+  if (arrival == kLost) return;
+  launch(kernel, call, dice, arrival);
 
   std::uint32_t copies = 0;
   const auto copy = [&](Reason reason, Micros lag) {
     kernel.note(call, Kind::requestCopied).reason = reason;
     Exchange& exchange =
-        launch(kernel, call, dice.forCopy(reason == Reason::chance ? 0 : ++copies), later(*arrival, lag));
+        launch(kernel, call, dice.forCopy(reason == Reason::chance ? 0 : ++copies), later(arrival, lag));
     exchange.copy = true;
     exchange.last = kernel.journal.last();
     return true;
   };
   if (dice.chance(Purpose::duplicate, kernel.plan().nodes[call.peer].link.duplicate)) copy(Reason::chance, 0);
-  kernel.faults.ask(call.aim, FaultKind::duplicate, Point::none, *arrival,
+  kernel.faults.ask(call.aim, FaultKind::duplicate, Point::none, arrival,
                     [&](const Fault& fault) { return copy(Reason::fault, fault.duration); });
 }
 
@@ -96,10 +98,10 @@ bool sendResponse(Kernel& kernel, Exchange& exchange) {
   event.value = exchange.arrival;
   event.reason = firstError(exchange.messages);
   exchange.stage = Exchange::Stage::inbound;
-  const std::optional<Micros> arrival = travel(kernel, exchange, exchange.dice, kInbound);
-  if (arrival)
-    kernel.agenda.at(*arrival, {Task::Type::responseArrives, exchange.peer, exchange.slot, exchange.serial});
-  return arrival.has_value();
+  const Micros arrival = travel(kernel, exchange, exchange.dice, kInbound);
+  if (arrival != kLost)
+    kernel.agenda.at(arrival, {Task::Type::responseArrives, exchange.peer, exchange.slot, exchange.serial});
+  return arrival != kLost;
 }
 
 bool injectFailures(Kernel& kernel, Exchange& exchange) {

@@ -90,7 +90,7 @@ void Caller::send(Kernel& kernel, Call& call) {
   const SendPlan& send = plan.sendOf(call.aim.op);
   call.aim.attempt = ++attemptsOf(plan, call);
   // Each message of a batch may be delivered on its own, and all count as attempts of the one operation.
-  if (call.aim.attempt / send.size >= limit::kAttempts) kernel.cut = Cut::attempts;
+  if (call.aim.attempt >= limit::kAttempts * send.size) kernel.cut = Cut::attempts;
   call.stage = Call::Stage::awaiting;
   call.passedPoints = 0;
   for (Message& message : call.messages) {

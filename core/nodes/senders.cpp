@@ -5,7 +5,9 @@ namespace {
 
 void addMessagesOf(const SendPlan& send, Strand& strand) {
   for (std::uint16_t item = 1; item <= send.size; ++item) {
-    strand.messages.push_back({.station = send.message(item).station, .item = item});
+    Message& message = strand.messages.emplace_back();
+    message.station = send.message(item).station;
+    message.item = item;
   }
 }
 

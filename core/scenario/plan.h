@@ -127,6 +127,7 @@ struct Plan {
   std::size_t pairCount = 0;
 
   std::uint32_t sendIndexOf(OpId op) const {
+    if (op >= sends.back().firstOp) return static_cast<std::uint32_t>(sends.size() - 1);
     return static_cast<std::uint32_t>(std::ranges::upper_bound(sends, op, {}, &SendPlan::firstOp) -
                                       sends.begin() - 1);
   }

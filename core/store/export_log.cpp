@@ -1,4 +1,5 @@
 #include <array>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/store/exports.h"
@@ -10,6 +11,26 @@ constexpr std::array<std::string_view, 18> kLogFields{
     "seq", "time_us", "node",  "kind",     "op",     "item", "attempt",     "peer", "channel",
     "key", "gid",     "cause", "original", "reason", "mark", "duration_us", "row",  "payload"};
 
+/// Remembers the last, since an operation's events mostly come together and so do equal payloads.
+class LastText {
+ public:
+  template <class Make>
+  const std::string& of(std::int64_t id, Make make) {
+    if (std::exchange(id_, id) != id) text_ = make();
+    return text_;
+  }
+
+ private:
+  std::int64_t id_ = -1;
+  std::string text_;
+};
+
+struct RecentTexts {
+  LastText op;
+  LastText gid;
+  LastText payload;
+};
+
 void appendInteger(std::string& out, std::int64_t number) {
   const fmt::format_int digits(number);
   out.append(digits.data(), digits.size());
@@ -19,7 +40,7 @@ struct JsonLine {
   std::string& out;
   std::size_t field = 0;
 
-  void name() {
+  void key() {
     static const std::vector<std::string> prefixes = [] {
       std::vector<std::string> all;
       all.reserve(kLogFields.size());
@@ -31,22 +52,27 @@ struct JsonLine {
   }
   void none() { json("null"); }
   void json(std::string_view value) {
-    name();
+    key();
     out += value;
   }
   void number(std::int64_t value) {
     // Past 2^53, readers that use doubles would round it.
     const bool exact = value <= std::int64_t{1} << 53U;
-    name();
+    key();
     if (!exact) out += '"';
     appendInteger(out, value);
     if (!exact) out += '"';
   }
   void text(std::string_view value) {
-    name();
+    key();
     out += '"';
     appendEscaped(out, value);
     out += '"';
+  }
+  /// Text that is known to need no escaping.
+  void name(std::string_view value) {
+    key();
+    ((out += '"') += value) += '"';
   }
   void end() { out += "}\n"; }
 };
@@ -64,6 +90,7 @@ struct CsvLine {
     appendCsvText(out, value);
     out += ',';
   }
+  void name(std::string_view value) { value.front() == '-' ? text(value) : void((out += value) += ','); }
   void end() {
     out.back() = '\r';
     out += '\n';
@@ -72,32 +99,34 @@ struct CsvLine {
 
 /// Gives `line` the values of kLogFields, in order.
 template <class Line>
-void writeEventLine(Line line, const Narrator& narrator, EventId id) {
+void writeEventLine(Line line, const Narrator& narrator, EventId id, RecentTexts& recent) {
   const Run& run = narrator.run();
   const Event& event = run[id];
   const Kind kind = event.kind;
   const auto text = [&](std::string_view value) { value.empty() ? line.none() : line.text(value); };
+  const auto name = [&](std::string_view value) { value.empty() ? line.none() : line.name(value); };
   const auto number = [&](std::int64_t value) { value == 0 ? line.none() : line.number(value); };
   line.number(id + 1);
   line.number(event.time);
-  text(narrator.node(event.node));
-  text(nameOf(kind));
-  text(run.plan().opName(event.op));
+  name(narrator.node(event.node));
+  name(nameOf(kind));
+  name(recent.op.of(event.op, [&] { return run.plan().opName(event.op); }));
   number(event.item);
   number(event.attempt);
-  text(narrator.node(event.peer));
+  name(narrator.node(event.peer));
   text(narrator.channel(event.station));
   narrator.hides(event.key) ? text(narrator.key(event.key)) : text(run.trace().texts[event.key]);
-  text(gidText(event.gid));
+  name(recent.gid.of(event.gid, [&] { return gidText(event.gid); }));
   number(event.cause + 1);
   number(kind == Kind::suppressed || kind == Kind::replayed ? event.linked() + 1 : 0);
-  text(nameOf(event.reason));
-  text(nameOf(event.mark));
+  name(nameOf(event.reason));
+  name(nameOf(event.mark));
   kind == Kind::backoff || kind == Kind::crashed || kind == Kind::paused ? line.number(event.value)
                                                                          : line.none();
   number(kind >= Kind::committed && kind <= Kind::parked ? event.value : 0);
   if ((kind == Kind::requestSent || kind == Kind::messageSent) && event.item != 0) {
-    const std::string payload = narrator.payload(static_cast<PayloadId>(event.value));
+    const std::string& payload =
+        recent.payload.of(event.value, [&] { return narrator.payload(static_cast<PayloadId>(event.value)); });
     narrator.privacy().withPayloads ? line.json(payload) : line.text(payload);
   } else {
     line.none();
@@ -149,20 +178,22 @@ void appendCsvText(std::string& out, std::string_view text) {
 
 void writeJsonLines(const ExportJob& job, const Sink& sink) {
   Outlet outlet(sink);
+  RecentTexts recent;
   writeRows(job, *findTable("events"), outlet, [&](const Narrator& narrator, EventId id) {
-    writeEventLine(JsonLine{outlet.text}, narrator, id);
+    writeEventLine(JsonLine{outlet.text}, narrator, id, recent);
   });
 }
 
 void writeCsv(const ExportJob& job, const Sink& sink) {
   Outlet outlet(sink);
+  RecentTexts recent;
   if (job.table) {
     writeCsvTable(job, *job.table, outlet);
     return;
   }
   outlet.text = fmt::format("{}\r\n", fmt::join(kLogFields, ","));
   writeRows(job, *findTable("events"), outlet, [&](const Narrator& narrator, EventId id) {
-    writeEventLine(CsvLine{outlet.text}, narrator, id);
+    writeEventLine(CsvLine{outlet.text}, narrator, id, recent);
   });
 }
 

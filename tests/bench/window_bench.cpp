@@ -17,12 +17,13 @@ namespace idem {
 namespace {
 
 /// The whole window, painted in software at 1440 by 900.
-class WindowBench {
+class WindowBench : public QObject {
  public:
   WindowBench() {
     window_.resize(1440, 900);
     window_.start("outbox", {});
     window_.show();
+    diagram().viewport()->installEventFilter(this);
     window_.tutor().stop();
     until([&] { return window_.session().upToDate(); });
   }
@@ -96,6 +97,12 @@ class WindowBench {
     return fmt::format("{:.{}f} ms", seconds * 1e3, seconds < 0.1 ? 1 : 0);
   }
 
+ protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    paints_ += event->type() == QEvent::Paint ? 1 : 0;
+    return false;
+  }
+
  private:
   struct Slowest {
     double seconds = 0;
@@ -119,14 +126,16 @@ class WindowBench {
     paint();
   }
 
-  static double frameTime(const std::function<void(int)>& change) {
+  double frameTime(const std::function<void(int)>& change) {
     std::vector<double> times(300);
+    paints_ = 0;
     for (int frame = 0; double& time : times) {
       time = secondsOf([&] {
         change(frame++);
         paint();
       });
     }
+    if (paints_ < times.size() * 9 / 10) throw std::runtime_error("the diagram was not painted");
     return percentile(times, 95);
   }
 
@@ -139,6 +148,7 @@ class WindowBench {
     if (seconds > slowest.seconds) slowest = {seconds, what};
   }
 
+  std::size_t paints_ = 0;
   MainWindow window_;
   double longestStall_ = 0;
 };

@@ -76,7 +76,8 @@ test('Mermaid parses the diagram and gives the labels back', async () => {
 
 test('an XML parser reads the SVG', () => {
   const { document } = new JSDOM(exported('diagram.svg'), { contentType: 'image/svg+xml' }).window;
-  const texts = [...document.querySelectorAll('text')].map((text) => text.textContent);
+  // Qt writes each script of a label as an element of its own.
+  const texts = [...document.querySelectorAll('text')].map((text) => text.textContent).join('');
   for (const label of [title, ...keys.map((key) => `publish ${drawn(key)}`)]) assert.ok(texts.includes(label), label);
 });
 

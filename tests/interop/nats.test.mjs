@@ -10,10 +10,10 @@ import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-// Rounds lie far from the edges of the window, since a real clock is not exact. The server is killed between the
-// first two. The third is past the window for keys of the first, and inside it for keys that began in the second.
-const windowMs = 6000;
-const roundsMs = [0, 3500, 7750];
+// Rounds lie far from the edges of the window, since a real clock is not exact. The third is past the window for
+// keys of the first, and inside it for keys that began in the second. The server is killed before the last.
+const windowMs = 8000;
+const roundsMs = [0, 5500, 9500, 11000];
 
 function seededPublishes() {
   let state = 1;
@@ -73,7 +73,7 @@ async function answersOfServer(folder, rounds) {
         const { seq, duplicate = false } = await server.request(`S.${channel}`, `${body}`, key);
         answers.push({ seq, duplicate });
       }
-      if (round > 0) continue;
+      if (round !== 2) continue;
       await sleep(500);
       await server.kill();
       server = await startServer(folder);
@@ -96,7 +96,7 @@ function answersOfSimulator(folder, rounds) {
   writeFileSync(
     file,
     `[client.shop]\nto = "bus"\n[broker.bus]\npreset = "nats-jetstream"\nwindow = "${windowMs}ms"\n${sends.join('')}` +
-      '[[fault]]\nat = "1s"\ndo = "crash"\nnode = "bus"\nfor = "1s"\n',
+      '[[fault]]\nat = "10s"\ndo = "crash"\nnode = "bus"\nfor = "500ms"\n',
   );
   const log = execFileSync(process.env.IDEMLAB, ['export', file, '--format', 'jsonl'], { encoding: 'utf8' });
   const events = log.trim().split('\n').map((line) => JSON.parse(line));

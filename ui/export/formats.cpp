@@ -1,6 +1,7 @@
 #include "ui/export/formats.h"
 
 #include <QGuiApplication>
+#include <QLoggingCategory>
 
 #include "core/base/error.h"
 #include "ui/export/pictures.h"
@@ -46,6 +47,8 @@ std::shared_ptr<void> startPaintingWithoutDisplay() {
   static std::string program = "idemlab";
   static std::array<char*, 2> arguments{program.data(), nullptr};
   static int count = 1;
+  // Qt would remark on a desktop that is not there.
+  QLoggingCategory::setFilterRules("default.warning=false");
   qputenv("QT_QPA_PLATFORM", "offscreen");
   return std::make_shared<QGuiApplication>(count, arguments.data());
 }
