@@ -19,7 +19,7 @@ auto gistOf(const Run& run, EventId id) {
 
 SharedPlan underFaultsOf(const Plan& pinned, const Plan& current) {
   try {
-    std::string text = without(without(pinned.source, {"fault"}), {"expect"});
+    std::string text = withoutAll(pinned.source, {{"fault"}, {"expect"}});
     const std::string faults = SourceMap(current.source).source({"fault"});
     if (!faults.empty()) text = withValue(text, {"fault"}, faults);
     return loadScenario(withValue(text, {"seed"}, fmt::to_string(current.seed)));

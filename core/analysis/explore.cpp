@@ -76,11 +76,7 @@ SharedPlan calmed(const Plan& scenario) {
   for (const std::string& node : map.children({"network", "to"})) links.push_back({"network", "to", node});
   for (const KeyPath& link : links)
     gone.insert(gone.end(), {link / "lose_request", link / "lose_response", link / "duplicate"});
-  std::string text = scenario.source;
-  for (const KeyPath& path : gone) {
-    if (map.has(path)) text = without(text, path);
-  }
-  return loadScenario(std::move(text));
+  return loadScenario(withoutAll(scenario.source, gone));
 }
 
 class Search {

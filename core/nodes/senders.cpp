@@ -1,5 +1,7 @@
 #include "core/nodes/senders.h"
 
+#include <set>
+
 namespace idem {
 namespace {
 
@@ -180,17 +182,17 @@ void Senders::onCrash(const Tools& tools, NodeId node) {
 
 void Senders::onRestart(const Tools& tools, NodeId node) {
   const Plan& plan = tools.kernel.plan();
-  std::vector<std::uint32_t> sends;
-  for (std::uint32_t send = 0; send < series_.size(); ++send) {
-    if (plan.sends[send].from == node) sends.push_back(send);
-  }
   // In the order in which they fell due, across all the node's sends.
-  const auto firstDue = [&](std::uint32_t send) {
-    return plan.sends[send].dueAt(series_[send].waiting.front());
+  std::set<std::pair<Micros, std::uint32_t>> ready;
+  const auto offer = [&](std::uint32_t send) {
+    if (plan.sends[send].from == node && canStart(tools.kernel, send))
+      ready.emplace(plan.sends[send].dueAt(series_[send].waiting.front()), send);
   };
-  while (std::erase_if(sends, [&](std::uint32_t send) { return !canStart(tools.kernel, send); }),
-         !sends.empty()) {
-    startNext(tools, *std::ranges::min_element(sends, {}, firstDue));
+  for (std::uint32_t send = 0; send < series_.size(); ++send) offer(send);
+  while (!ready.empty() && !tools.kernel.processes[node].down) {
+    const std::uint32_t send = ready.extract(ready.begin()).value().second;
+    startNext(tools, send);
+    offer(send);
   }
 }
 

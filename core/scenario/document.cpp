@@ -1,6 +1,8 @@
 #include "core/scenario/document.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -47,6 +49,8 @@ std::string_view lineNumbered(std::string_view text, int line) {
 
 std::string hintFor(std::string_view line, std::string_view problem) {
   if (contains(problem, "utf-8")) return say("save the file as UTF-8");
+  if (contains(problem, "after '\\r'")) return say("save the file with Unix or Windows line ends");
+  if (line.starts_with("```")) return say("remove the ``` lines around the scenario");
   for (const std::string_view curly : {"“", "”", "‘", "’", "„"}) {
     if (contains(line, curly)) return say("use straight quotes (\") in place of curly ones");
   }
@@ -67,7 +71,26 @@ std::string hintFor(std::string_view line, std::string_view problem) {
   return say("text and durations need quotes, as in \"{}\"", shortened(value, 40));
 }
 
+template <class Number>
+std::optional<Number> numberInText(const toml::node& node) {
+  const std::string_view text = trimmed(node.value_or(std::string_view{}));
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<std::int64_t> wholeNumberOf(const toml::node& node) {
+  // 1e6 is a float in TOML; toml++ converts those that are whole.
+  const bool convertible =
+      node.is_integer() || (node.is_floating_point() && std::abs(node.value_or(0.0)) < 0x1p53);
+  return convertible ? node.value<std::int64_t>() : numberInText<std::int64_t>(node);
+}
+
+std::optional<double> numberOf(const toml::node& node) {
+  return node.is_number() ? node.value<double>() : numberInText<double>(node);
+}
 
 toml::table parseDocument(std::string_view text) {
   if (text.size() > limit::kScenarioBytes)

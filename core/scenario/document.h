@@ -2,6 +2,7 @@
 
 #include <toml++/toml.h>
 
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,10 @@ namespace idem {
 toml::table parseDocument(std::string_view text);
 
 inline int lineOf(const toml::node& node) { return static_cast<int>(node.source().begin.line); }
+
+/// A number, with or without quotes around it: where a number is wanted, "3" can mean nothing else.
+std::optional<std::int64_t> wholeNumberOf(const toml::node& node);
+std::optional<double> numberOf(const toml::node& node);
 
 /// toml++ iterates alphabetically.
 std::vector<std::pair<std::string_view, const toml::node*>> inFileOrder(const toml::table& table);

@@ -240,14 +240,20 @@ std::string withOverride(std::string_view text, std::string_view assignment) {
                    valueSource(assignment.substr(equals + 1)));
 }
 
-std::string without(std::string_view text, const KeyPath& path) {
+std::string without(std::string_view text, const KeyPath& path) { return withoutAll(text, {path}); }
+
+std::string withoutAll(std::string_view text, const std::vector<KeyPath>& paths) {
   const SourceMap map{std::string(text)};
-  if (!map.has(path)) return std::string(text);
-  if (const std::size_t length = innermostValue(map, prefixOf(path, path.size() - 1)); length > 0) {
-    return checkedEdit(withoutInlineEntry(map, prefixOf(path, length), path), path);
-  }
   std::vector<std::pair<std::size_t, std::size_t>> ranges;
-  collectLines(map, path, ranges);
+  std::vector<KeyPath> insideValues;
+  for (const KeyPath& path : paths) {
+    if (!map.has(path)) continue;
+    if (innermostValue(map, prefixOf(path, path.size() - 1)) > 0) {
+      insideValues.push_back(path);
+    } else {
+      collectLines(map, path, ranges);
+    }
+  }
   std::ranges::sort(ranges);
   std::string kept;
   std::size_t from = 0;
@@ -255,7 +261,15 @@ std::string without(std::string_view text, const KeyPath& path) {
     if (begin > from) kept += text.substr(from, begin - from);
     from = std::max(from, end);
   }
-  return checkedEdit(kept.append(text.substr(from)), path);
+  kept += text.substr(from);
+  // From the last, so that the positions of the others hold.
+  for (auto path = insideValues.rbegin(); path != insideValues.rend(); ++path) {
+    const SourceMap rest(kept);
+    if (rest.has(*path))
+      kept = withoutInlineEntry(
+          rest, prefixOf(*path, innermostValue(rest, prefixOf(*path, path->size() - 1))), *path);
+  }
+  return kept == text ? kept : checkedEdit(kept, paths.front());
 }
 
 std::string withTable(std::string_view text, const KeyPath& path, std::string_view body) {

@@ -27,6 +27,8 @@ std::string withValue(std::string_view text, const KeyPath& path, std::string_vi
 std::string withOverride(std::string_view text, std::string_view assignment);
 /// Removes a key or a table, if it is there.
 std::string without(std::string_view text, const KeyPath& path);
+/// The same for many at once. Entries of one list must be in order.
+std::string withoutAll(std::string_view text, const std::vector<KeyPath>& paths);
 /// Adds [path] with the lines `body`.
 std::string withTable(std::string_view text, const KeyPath& path, std::string_view body);
 /// Adds one more [[path]] with the lines `body`.

@@ -141,11 +141,7 @@ bool Fields::flag(std::string_view key) const {
 }
 
 std::int64_t Fields::integer(std::string_view key, std::int64_t least, std::int64_t most) const {
-  const toml::node& node = value(key);
-  // 1e6 is a float in TOML; toml++ converts those that are whole.
-  const bool convertible =
-      node.is_integer() || (node.is_floating_point() && std::abs(node.value_or(0.0)) < 0x1p53);
-  const std::optional<std::int64_t> number = convertible ? node.value<std::int64_t>() : std::nullopt;
+  const std::optional<std::int64_t> number = wholeNumberOf(value(key));
   if (!number) refuseKey(key, "expected a whole number, such as 3");
   if (*number < least || *number > most) {
     refuseKey(key, "{} is out of range; it must be from {} to {}", grouped(*number), grouped(least),

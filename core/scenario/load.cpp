@@ -22,7 +22,7 @@ const toml::table& expectedTable(const toml::node& node) {
 }
 
 double expectedNumber(const toml::node& node, const std::string& field) {
-  const double number = node.value_or(double{NAN});
+  const double number = numberOf(node).value_or(NAN);
   if (std::isnan(number))
     refuseAt(lineOf(node), "expect.{}: expected a number, or {{ min = 1, max = 3 }}", field);
   return number;
@@ -77,9 +77,9 @@ void readExpectations(const Fields& top, Plan& plan) {
 /// Before anything else, since a newer scenario may have keys that mean nothing yet.
 void checkFormat(const toml::table& document) {
   const toml::node* format = document.get("format");
-  if (!format || format->value_or(std::int64_t{0}) <= kScenarioFormat) return;
+  if (!format || wholeNumberOf(*format).value_or(0) <= kScenarioFormat) return;
   refuseAt(lineOf(*format), "format {} is too new: this IdemLab reads format {}",
-           format->value_or(std::int64_t{0}), kScenarioFormat);
+           wholeNumberOf(*format).value_or(0), kScenarioFormat);
 }
 
 /// The line of `before` that became `line` of `after` in one edit, or 0 if the edit wrote that line.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/scenario/fields.h"
 #include "core/scenario/parts.h"
 
@@ -80,25 +82,28 @@ std::string withNewPart(const std::string& text, Section section, const std::str
 }
 
 std::string withoutPart(const std::string& text, const ScenarioPart& part) {
-  std::string result = without(text, part.path);
-  if (part.section == Section::fault) return result;
-  const std::string& name = part.path.back();
-  const bool isSend = part.section == Section::send;
-  const SourceMap map(result);
-  std::vector<std::string> faults = map.children({"fault"});
-  std::ranges::reverse(faults);
-  for (const std::string& position : faults) {
-    const KeyPath fault{"fault", position};
-    if (isSend ? map.string(fault / "op").value_or("").starts_with(name + '#') : namesNode(map, fault, name))
-      result = without(result, fault);
-  }
+  if (part.section == Section::fault) return without(text, part.path);
+  const SourceMap map(text);
+  const std::string node = part.section == Section::send ? "" : part.path.back();
+  std::vector<KeyPath> gone{part.path, {"network", "to", node}, {"expect", "node", node}};
+  std::set<std::string> goneSends;
   for (const std::string& send : map.children({"send"})) {
-    if (isSend && map.string({"send", send, "same_as"}) == name)
-      result = without(result, {"send", send, "same_as"});
-    if (!isSend && map.string({"send", send, "from"}) == name)
-      result = withoutPart(result, {{"send", send}, Section::send});
+    if (part.path != KeyPath{"send", send} && map.string({"send", send, "from"}) != node) continue;
+    goneSends.insert(send);
+    gone.push_back({"send", send});
   }
-  return isSend ? result : without(without(result, {"network", "to", name}), {"expect", "node", name});
+  const auto namesGoneSend = [&](const KeyPath& path) {
+    const std::string name = map.string(path).value_or("");
+    return goneSends.contains(name.substr(0, name.find_first_of("#.")));
+  };
+  for (const std::string& send : map.children({"send"})) {
+    if (namesGoneSend({"send", send, "same_as"})) gone.push_back({"send", send, "same_as"});
+  }
+  for (const std::string& position : map.children({"fault"})) {
+    const KeyPath fault{"fault", position};
+    if (namesGoneSend(fault / "op") || (!node.empty() && namesNode(map, fault, node))) gone.push_back(fault);
+  }
+  return withoutAll(text, gone);
 }
 
 std::string withSetting(const std::string& text, const ScenarioPart& part, std::string_view key,

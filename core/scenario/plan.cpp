@@ -83,7 +83,9 @@ NodeId Plan::nodeNamed(std::string_view name) const {
 }
 
 std::uint32_t Plan::sendNamed(std::string_view name) const {
-  return static_cast<std::uint32_t>(indexOfName(sends, name, "send"));
+  const auto known = sendsByName.find(name);
+  return known != sendsByName.end() ? known->second
+                                    : static_cast<std::uint32_t>(indexOfName(sends, name, "send"));
 }
 
 OpId Plan::opNamed(std::string_view name) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -115,6 +116,7 @@ struct Plan {
   std::vector<NodePlan> nodes;
   std::vector<Station> stations;
   std::vector<SendPlan> sends;
+  std::map<std::string, std::uint32_t, std::less<>> sendsByName;
   std::vector<Fault> faults;
   /// Indexes of the aimed faults, sorted by aim.
   std::vector<std::uint32_t> faultsByAim;

@@ -24,7 +24,7 @@ std::vector<std::uint32_t> readAttempts(const Fields& fields) {
   if (lowered(node.value_or(std::string_view{})) == "all") return {kEveryAttempt};
   std::vector<std::uint32_t> attempts;
   const auto add = [&](const toml::node& entry) {
-    const std::int64_t number = entry.value_exact<std::int64_t>().value_or(0);
+    const std::int64_t number = wholeNumberOf(entry).value_or(0);
     if (number < 1 || number > limit::kAttempts) {
       fields.refuseKey("attempt", "expected a number from 1 to {}, a list of them, or \"all\"",
                        grouped(limit::kAttempts));

@@ -120,6 +120,7 @@ void addSend(const Fields& fields, Draft& draft) {
   }
   send.firstOp = std::exchange(plan.opCount, plan.opCount + send.count);
   send.firstMessage = std::exchange(plan.messageCount, plan.messageCount + send.count * send.size);
+  plan.sendsByName.emplace(send.name, plan.sends.size());
   plan.sends.push_back(std::move(send));
 }
 

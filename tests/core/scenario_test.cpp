@@ -40,6 +40,8 @@ TEST(mistakesAreNamedWithTheirLine) {
       {"key = “k”", "straight quotes"},
       {"at = 5s", "need quotes"},
       {"count = 1.5", "f:6: send.pay.count: expected a whole number"},
+      {"```", "remove the ``` lines"},
+      {"count = 2\rat = 0", "line ends"},
       {"size = 2", "need mode"},
       {"mode = 'bacth'", "did you mean \"batch\""},
       {"key = 'a{'", "no partner"},
@@ -70,6 +72,8 @@ TEST(mistakesAreNamedWithTheirLine) {
 TEST(aFileSavedOnWindowsRunsAsACleanOne) {
   const std::string clean = scenarioNamed("outbox");
   QVERIFY(summarise(*loadScenario("\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n"))) ==
+          summarise(*loadScenario(clean)));
+  QVERIFY(summarise(*loadScenario(replaced(clean, "attempt = 2", "attempt = \"2\""))) ==
           summarise(*loadScenario(clean)));
   VERIFY_HAS(refusalOf([] { loadScenario("title = 'caf\xE9'"); }), "save the file as UTF-8");
 }

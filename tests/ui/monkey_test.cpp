@@ -27,7 +27,8 @@ class Monkey {
         break;
       default: clickSomething();
     }
-    chance_.oneIn(25) ? user_.settle() : QCoreApplication::processEvents();
+    // Never until the jobs are done: it should also act in the middle of them.
+    QTest::qWait(chance_.oneIn(25) ? 20 : 0);
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
   }
 

@@ -88,8 +88,12 @@ void Labeller::line(EventId event, QPointF point, const Caption& caption, LabelS
   const double width = label.rect.width();
   // What does not fit on the right goes wholly to the left if it can, rather than across the lane.
   const double before = frame_.lanes.x(frame_.run()[event].node) - 18 - width;
-  const double start = point.x() + width > rightEdge() && before >= leftEdge() ? before : point.x();
-  place(label, centred ? point.x() - width / 2 : start, point.y());
+  if (!centred && point.x() + width > rightEdge() && before >= leftEdge()) {
+    // Level with its step, unless the request's arrow ends there.
+    const bool free = frame_.yOf(event) - frame_.yOf(event - 1) > 12;
+    if (place(label, before, free ? frame_.yOf(event) : point.y())) return;
+  }
+  place(label, point.x() - (centred ? width / 2 : 0), point.y());
 }
 
 void Labeller::along(const Scene::Arrow& arrow, const Caption& caption, bool above) {
@@ -98,7 +102,7 @@ void Labeller::along(const Scene::Arrow& arrow, const Caption& caption, bool abo
   // A lost packet's arrow is short, but its label has the room of the whole way.
   const Scene::Label label = measured(arrow.event, caption, LabelStyle::text,
                                       std::max(std::abs(path.dx()) / (arrow.lost ? 0.6 : 1), 150.0) + 24);
-  const double lift = 10 + std::min(std::abs(path.dy() / path.dx()) * label.rect.width() / 2, 7.0);
+  const double lift = 10 + std::min(std::abs(path.dy() / path.dx()) * label.rect.width() / 2, 13.0);
   const double first = arrow.lost ? 0.83 : 0.5;
   for (const double share : {first, 0.3, 0.7, 0.12}) {
     const QPointF point = path.pointAt(share);

@@ -162,6 +162,7 @@ class SceneBuilder {
     if (sent.kind == Kind::requestCopied) tone = Tone::notice;
     if (sent.kind == Kind::responseSent && sent.reason != Reason::none) tone = Tone::bad;
     scene_.arrows.push_back({span.begin, line, stroke, tone, lost});
+    if (end.kind == Kind::responseIgnored) ignored_[span.begin] = span.end;
     if (lost && labelled())
       labels_.line(span.end, {std::lerp(line.x1(), goal, std::min(share, kLostShare - 0.1)), line.y2() + 17},
                    caption(span.end), LabelStyle::text, true);
@@ -244,10 +245,9 @@ class SceneBuilder {
     // A backoff that fills a fold is named by it.
     if (kind == Kind::backoff && row > 0 && axis_.positionOfRow(row) == axis_.positionOfRow(row - 1)) return;
     const Caption words = caption(id);
-    if (words.text.empty()) return;
+    if (words.text.empty() || kind == Kind::responseIgnored) return;
     const bool quiet = words.tone == Tone::plain;
-    if (kind != Kind::backoff && kind != Kind::responseIgnored)
-      scene_.dots.push_back({id, point, words.tone, quiet});
+    if (kind != Kind::backoff) scene_.dots.push_back({id, point, words.tone, quiet});
     if (!labelled()) return;
     const double clearance = lanes_.x(run_[id].node) + clearances_[run_[id].node] - point.x();
     const bool facesLeft = quiet && run_[id].peer != kNoNode && run_[id].peer > run_[id].node;
@@ -260,7 +260,9 @@ class SceneBuilder {
                  LabelStyle::code);
   }
 
-  Caption pollCaption(EventId first) const {
+  Caption arrowCaption(EventId first) const {
+    if (const auto late = ignored_.find(first); late != ignored_.end()) return caption(late->second);
+    if (run_[first].kind != Kind::rowRead) return caption(first);
     EventId last = first;
     while (run_[last + 1].kind == Kind::rowRead && run_[last + 1].node == run_[first].node &&
            axis_.has(last + 1) && last - first < 10'000)
@@ -280,8 +282,7 @@ class SceneBuilder {
             kind == Kind::responseSent || kind == Kind::fetchServed || kind == Kind::requestCopied;
         const bool nearby = arrow.line.y1() > frame_.area.top() - 60;
         if (answers != responses || !nearby || (answers && arrow.lost)) continue;
-        labels_.along(arrow, kind == Kind::rowRead ? pollCaption(arrow.event) : caption(arrow.event),
-                      !answers);
+        labels_.along(arrow, arrowCaption(arrow.event), !answers);
       }
     }
   }
@@ -303,6 +304,8 @@ class SceneBuilder {
   std::uint32_t end_;
   std::map<EventId, double> handlerOffsets_;
   std::map<NodeId, double> clearances_;
+  /// Responses that came too late, and the events that say so.
+  std::map<EventId, EventId> ignored_;
   std::vector<Late> late_;
 };
 
@@ -344,7 +347,8 @@ EventId drawnAs(const Run& run, EventId id) {
   const Kind kind = run[id].kind;
   if (kind == Kind::fetchReturned) return run[id].linked();
   const bool endsArrow = kind == Kind::requestArrived || kind == Kind::messageSent ||
-                         kind == Kind::acknowledged || kind == Kind::errorReceived;
+                         kind == Kind::acknowledged || kind == Kind::errorReceived ||
+                         kind == Kind::responseIgnored;
   return endsArrow || kind == Kind::resumed || kind == Kind::succeeded ? drawnAs(run, run[id].cause) : id;
 }
 

@@ -157,7 +157,8 @@ QFont textFont(int size, QFont::Weight weight) {
   // Unhinted text has one width at every scale, so a label measured once fits its chip in any export.
   font.setHintingPreference(QFont::PreferNoHinting);
   // Without shaping, since Inter would draw the key "2x4->a" with a times sign and an arrow.
-  font.setStyleStrategy(static_cast<QFont::StyleStrategy>(QFont::NoSubpixelAntialias | QFont::PreferNoShaping));
+  font.setStyleStrategy(
+      static_cast<QFont::StyleStrategy>(QFont::NoSubpixelAntialias | QFont::PreferNoShaping));
   return font;
 }
 
