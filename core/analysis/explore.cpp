@@ -150,8 +150,8 @@ class Search {
       const SendPlan& send = plan_.sendOf(fault.aim.op);
       const bool byItem =
           fault.kind == FaultKind::fail && send.size > 1 && fault.aim.to == plan_.nodes[send.from].to;
-      for (std::uint16_t item = 0; item <= (byItem ? send.size : 0); ++item)
-        openings.emplace_back(Opening{&parent, site}).site.fault.item = item;
+      for (int item = 0; item <= (byItem ? send.size : 0); ++item)
+        openings.emplace_back(Opening{&parent, site}).site.fault.item = static_cast<std::uint16_t>(item);
     }
     return openings;
   }

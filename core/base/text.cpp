@@ -91,7 +91,7 @@ void appendEscaped(std::string& out, std::string_view text) {
   const auto needsEscape = [](char byte) { return byte == '"' || byte == '\\' || isControl(byte); };
   while (true) {
     const auto plain = static_cast<std::size_t>(std::ranges::find_if(text, needsEscape) - text.begin());
-    out.append(text.data(), plain);
+    out += text.substr(0, plain);
     if (plain == text.size()) return;
     switch (const char byte = text[plain]) {
       case '"': out += "\\\""; break;

@@ -80,7 +80,7 @@ class Caller {
   bool awaitTicket(Kernel& kernel, Call& call);
   void send(Kernel& kernel, Call& call);
   Call* settle(Kernel& kernel, Call& call, const Exchange& response);
-  Call* succeed(Kernel& kernel, Call& call);
+  static Call* succeed(Kernel& kernel, Call& call);
   Call* failTry(Kernel& kernel, Call& call);
   void scheduleFirstTimer(Kernel& kernel, NodeId node);
   std::uint32_t& attemptsOf(const Plan& plan, const Call& call);

@@ -94,7 +94,7 @@ std::string SourceMap::source(const KeyPath& path) const {
   const Entry entry = at(path);
   if (entry.form == Form::missing) return {};
   if (const std::optional<std::string> contents = string(path)) return inQuotes(*contents);
-  const std::string written = text_.substr(entry.begin, entry.end - entry.begin);
+  std::string written = text_.substr(entry.begin, entry.end - entry.begin);
   if (entry.form <= Form::inlineList && !contains(written, "\n")) return written;
   const bool list = entry.form == Form::inlineList || entry.form == Form::headerList;
   std::vector<std::string> parts;

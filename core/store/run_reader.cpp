@@ -76,7 +76,7 @@ class RunReader {
   }
 
   template <class Item>
-  const Item& sound(const Item& item, std::string_view table) const {
+  Item sound(const Item& item, std::string_view table) const {
     requireIntact(isSound(trace_, item), table);
     return item;
   }

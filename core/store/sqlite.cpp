@@ -15,6 +15,7 @@ Cursor::Cursor(const SQLite::Database& database, std::string_view sql) {
   rest_ = {rest, sql.end()};
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): it moves the statement on.
 bool Cursor::step() {
   const int status = sqlite3_step(handle());
   if (status != SQLITE_ROW && status != SQLITE_DONE)

@@ -125,7 +125,7 @@ Caption workCaption(const Narrator& narrator, EventId id) {
 
 }  // namespace
 
-Caption Narrator::caption(EventId id, std::size_t keyLength) const {
+Caption Narrator::caption(EventId id, Hindsight hindsight, std::size_t keyLength) const {
   const Event& event = (*run_)[id];
   Caption caption = event.kind == Kind::requestSent
                         ? Caption{requestCaption(*this, id, keyLength), Tone::info}
@@ -136,7 +136,7 @@ Caption Narrator::caption(EventId id, std::size_t keyLength) const {
   const auto flagged = [&](const std::string& word, Tone tone) {
     return Caption{caption.text.empty() ? word : caption.text + " · " + word, tone};
   };
-  switch (event.mark) {
+  switch (markOf(event, hindsight)) {
     case Mark::replay: return flagged(say("↻ on purpose"), Tone::replay);
     case Mark::duplicate: return flagged(say("‼ duplicate"), Tone::bad);
     case Mark::lost: return flagged(say("‼ lost"), Tone::bad);

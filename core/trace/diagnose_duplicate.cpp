@@ -29,7 +29,7 @@ Diagnosis keyChanged(const Narrator& narrator, EventId first, EventId second) {
     return text.uses(Placeholder::uuidPerTry) || text.uses(Placeholder::now);
   };
   if (crash < request && !changesEachTry(message.key) &&
-      !(message.key.mostVariable >= Placeholder::hash && changesEachTry(message.payload.json))) {
+      (message.key.mostVariable < Placeholder::hash || !changesEachTry(message.payload.json))) {
     return {Cause::keyChanged,
             say("The key lived only in memory, and changed in the crash: {}.", keys),
             say("Store the key with the work before the first try ({{uuid-stored}}), or build it from a "

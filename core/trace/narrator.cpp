@@ -52,7 +52,8 @@ std::string Narrator::key(TextId id) const {
 
 std::string Narrator::payload(PayloadId id) const {
   std::string json = run_->trace().payload(id);
-  return privacy_.withPayloads ? json : label("payload", json);
+  if (privacy_.withPayloads) return json;
+  return label("payload", json);
 }
 
 std::string describeReason(Reason reason) {

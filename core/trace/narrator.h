@@ -20,6 +20,14 @@ struct Caption {
   Tone tone = Tone::plain;
 };
 
+/// Whether to tell what only the end of the run shows: that a fact is lost, or a phantom.
+enum class Hindsight : std::uint8_t { told, withheld };
+
+inline Mark markOf(const Event& event, Hindsight hindsight) {
+  const bool needsTheEnd = event.mark == Mark::lost || event.mark == Mark::phantom;
+  return needsTheEnd && hindsight == Hindsight::withheld ? Mark::none : event.mark;
+}
+
 /// Puts events into words. Every key and payload that a user sees passes through here.
 class Narrator {
  public:
@@ -36,7 +44,7 @@ class Narrator {
   std::string payload(PayloadId id) const;
 
   /// A few words, for the diagram: "+ stored msg_7QK2X4".
-  Caption caption(EventId id, std::size_t keyLength = 60) const;
+  Caption caption(EventId id, Hindsight hindsight = Hindsight::told, std::size_t keyLength = 60) const;
   /// "bus stored pay#1 as msg_7QK2X4 under the key k."
   std::string sentence(EventId id) const;
 

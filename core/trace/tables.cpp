@@ -39,8 +39,8 @@ constexpr Column kKey{"Key", Style::code, [](Row r) { return Caption{r.narrator.
 constexpr Column kGid{"GID", Style::code, [](Row r) { return Caption{gidText(r.event().gid)}; },
                       [](Row r) { return std::int64_t{r.event().gid}; }};
 
-Caption auditBadge(const Event& event, Caption otherwise) {
-  switch (event.mark) {
+Caption auditBadge(Row r, const Event& event, Caption otherwise) {
+  switch (markOf(event, r.passed < r.run().size() ? Hindsight::withheld : Hindsight::told)) {
     case Mark::duplicate: return {say("‼ duplicate"), Tone::bad};
     case Mark::phantom: return {say("‼ phantom"), Tone::bad};
     case Mark::lost: return {say("‼ lost"), Tone::bad};
@@ -73,9 +73,9 @@ Caption answerBadge(Row r) {
   if (answer == kNoEvent) return {say("… no answer"), Tone::plain};
   const Event& event = r.run()[answer];
   switch (event.kind) {
-    case Kind::stored: return auditBadge(event, {say("+ stored"), Tone::good});
-    case Kind::applied: return auditBadge(event, {say("+ applied"), Tone::good});
-    case Kind::suppressed: return auditBadge(event, {say("= suppressed"), Tone::notice});
+    case Kind::stored: return auditBadge(r, event, {say("+ stored"), Tone::good});
+    case Kind::applied: return auditBadge(r, event, {say("+ applied"), Tone::good});
+    case Kind::suppressed: return auditBadge(r, event, {say("= suppressed"), Tone::notice});
     case Kind::requestLost: return {say("✗ request lost"), Tone::bad};
     default: return {fmt::format("✗ {}", describeReason(event.reason)), Tone::bad};
   }
@@ -134,7 +134,7 @@ Caption rowStatus(Row r) {
   };
   if (has(Kind::marked)) return {say("✓ published"), Tone::good};
   if (has(Kind::parked)) return {say("✗ parked"), Tone::bad};
-  return r.passed == r.run().size() ? auditBadge(r.event(), {say("… pending"), Tone::info})
+  return r.passed == r.run().size() ? auditBadge(r, r.event(), {say("… pending"), Tone::info})
                                     : Caption{say("… pending"), Tone::info};
 }
 
@@ -198,7 +198,8 @@ TableSpec messagesTable() {
       hasNode<NodeKind::broker>,
       {kTime,
        kGid,
-       {"Outcome", Style::badge, [](Row r) { return auditBadge(r.event(), {say("+ stored"), Tone::good}); }},
+       {"Outcome", Style::badge,
+        [](Row r) { return auditBadge(r, r.event(), {say("+ stored"), Tone::good}); }},
        kOperation,
        kChannel,
        kKey,
@@ -298,9 +299,9 @@ TableSpec effectsTable() {
        retitled(kKey, "Identity"),
        {"Outcome", Style::badge,
         [](Row r) {
-          return auditBadge(r.event(), r.event().reason == Reason::noRows
-                                           ? Caption{say("○ no change"), Tone::info}
-                                           : Caption{say("+ applied"), Tone::good});
+          return auditBadge(r, r.event(),
+                            r.event().reason == Reason::noRows ? Caption{say("○ no change"), Tone::info}
+                                                               : Caption{say("+ applied"), Tone::good});
         }},
        {"Balance", Style::number,
         [](Row r) {

@@ -81,7 +81,7 @@ void fuzzRunFile(const std::string& changes) {
   }
   std::vector<Event> events(intact.events.size());
   for (EventId id = 0; id < events.size(); ++id) events[id] = intact.events[id];
-  applyTo({static_cast<char*>(static_cast<void*>(events.data())), events.size() * sizeof(Event)});
+  applyTo({reinterpret_cast<char*>(events.data()), events.size() * sizeof(Event)});
   Trace trace = intact;
   trace.events = {};
   for (const Event& event : events) {

@@ -36,7 +36,7 @@ class ScenarioWriter {
       const SharedPlan plan = loadScenario(text_);
       Fault timed{.kind = chance_.oneIn(2) ? FaultKind::crash : FaultKind::partition,
                   .duration = 700 * kMillisecond};
-      timed.at = chance_.below(60) * 10 * kMillisecond;
+      timed.at = 10 * kMillisecond * chance_.below(60);
       timed.node = static_cast<NodeId>(chance_.below(plan->nodes.size()));
       timed.other = static_cast<NodeId>((timed.node + 1U) % plan->nodes.size());
       const std::optional<Fault> aimed =

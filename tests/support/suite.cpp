@@ -35,6 +35,7 @@ int runSuite(int count, char** arguments) {
   return listedTests().empty() ? 1 : QTest::qExec(&suite, count - named, arguments + named);
 }
 
+// NOLINTBEGIN(readability-convert-member-functions-to-static): Qt Test calls slots.
 void Suite::test_data() {
   QTest::addColumn<int>("index");
   for (int index = 0; const ListedTest& test : listedTests()) QTest::newRow(test.name) << index++;
@@ -50,5 +51,6 @@ void Suite::test() {
     QFAIL(error.what());
   }
 }
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 }  // namespace idem

@@ -52,9 +52,11 @@ TEST(theWholeCourseCanBeTakenByClicking) {
   user.click("start");
   for (const LessonEntry& entry : bundledLessons()) {
     QCOMPARE(user.session().origin().lesson.toStdString(), entry.name);
-    Tutor& tutor = user.window().tutor();
+    const Tutor& tutor = user.window().tutor();
     for (std::size_t page = 1; tutor.step(); ++page) {
       if (tutor.awaitsAnswer()) {
+        for (const Scene::Label& label : user.diagram().scene().labels)
+          VERIFY_FOR(entry.name, !label.text.contains("‼ lost") && !label.text.contains("‼ phantom"));
         user.click("choice", static_cast<int>(tutor.rightChoice().value_or(0)));
         VERIFY_HAS(user.read("feedback"), "Right");
       }

@@ -244,6 +244,40 @@ double wireY(const Lanes& lanes, NodeId from, NodeId to) {
   return areNeighbours(lanes, from, to) ? lanes.card(from).center().y() : 5.5;
 }
 
+void paintWires(QPainter& painter, const Frame& frame, const Theme& colours) {
+  const Plan& plan = frame.run().plan();
+  const Lanes& lanes = frame.lanes;
+  const auto wire = [&](NodeId from, NodeId to, Qt::PenStyle style) {
+    painter.setPen(QPen(colours.line, 1.4, style));
+    if (!lanes.shows(from) || !lanes.shows(to)) return;
+    const double y = wireY(lanes, from, to);
+    painter.drawPolyline(QPolygonF{{lanes.x(from), lanes.card(from).center().y()},
+                                   {lanes.x(from), y},
+                                   {lanes.x(to), y},
+                                   {lanes.x(to), lanes.card(to).center().y()}});
+  };
+  for (const auto& [from, to] : linksOf(plan)) {
+    if (std::max(lanes.x(from), lanes.x(to)) >= frame.area.left() &&
+        std::min(lanes.x(from), lanes.x(to)) <= frame.area.right())
+      wire(from, to, Qt::SolidLine);
+  }
+  for (const NodeId node : lanes.shown()) {
+    if (plan.nodes[node].kind == NodeKind::relay) wire(plan.nodes[node].owner, node, Qt::DotLine);
+  }
+}
+
+void paintCardLine(QPainter& painter, const QRectF& card, double top, QString text, QFont font) {
+  const QRectF rect(card.left() + 4, card.top() + top, card.width() - 8, 18);
+  const auto isTooWide = [&] { return QFontMetricsF(font).horizontalAdvance(text) > rect.width(); };
+  if (isTooWide()) font.setPixelSize(font.pixelSize() - (top < 20 ? 2 : 1));
+  // In a narrow card, one side of the dot goes before any word is cut.
+  const int keptPart = top < 30 ? -1 : 0;
+  if (isTooWide()) text = text.section(" · ", keptPart, keptPart);
+  painter.setFont(font);
+  painter.drawText(rect, Qt::AlignCenter,
+                   QFontMetricsF(font).elidedText(text, Qt::ElideMiddle, rect.width()));
+}
+
 }  // namespace
 
 void paintScene(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours,
@@ -269,23 +303,7 @@ void paintCards(QPainter& painter, const Frame& frame, const Tally* tally, const
   const Lanes& lanes = frame.lanes;
   if (lanes.shown().empty()) return;
   painter.setRenderHint(QPainter::Antialiasing);
-  const auto wire = [&](NodeId from, NodeId to, Qt::PenStyle style) {
-    painter.setPen(QPen(colours.line, 1.4, style));
-    if (!lanes.shows(from) || !lanes.shows(to)) return;
-    const double y = wireY(lanes, from, to);
-    painter.drawPolyline(QPolygonF{{lanes.x(from), lanes.card(from).center().y()},
-                                   {lanes.x(from), y},
-                                   {lanes.x(to), y},
-                                   {lanes.x(to), lanes.card(to).center().y()}});
-  };
-  for (const auto& [from, to] : linksOf(plan)) {
-    if (std::max(lanes.x(from), lanes.x(to)) >= frame.area.left() &&
-        std::min(lanes.x(from), lanes.x(to)) <= frame.area.right())
-      wire(from, to, Qt::SolidLine);
-  }
-  for (const NodeId node : lanes.shown()) {
-    if (plan.nodes[node].kind == NodeKind::relay) wire(plan.nodes[node].owner, node, Qt::DotLine);
-  }
+  paintWires(painter, frame, colours);
   for (const NodeId node : lanes.shown()) {
     const QRectF card = lanes.card(node);
     if (card.right() < frame.area.left() || card.left() > frame.area.right()) continue;
@@ -295,18 +313,9 @@ void paintCards(QPainter& painter, const Frame& frame, const Tally* tally, const
     painter.setPen(QPen(down ? colours.bad : colours.line, 1.2));
     painter.setBrush(down ? colours.wash(Tone::bad) : colours.surface);
     painter.drawRoundedRect(card, 8, 8);
-    const auto line = [&](double top, const std::string& text, QFont font, const QColor& ink) {
-      const QRectF rect(card.left() + 4, card.top() + top, card.width() - 8, 18);
-      // In a narrow card, the part after the dot goes before any word is cut.
-      QString shown = toQt(text);
-      if (QFontMetricsF(font).horizontalAdvance(shown) > rect.width())
-        font.setPixelSize(font.pixelSize() - (top < 20 ? 2 : 1));
-      if (QFontMetricsF(font).horizontalAdvance(shown) > rect.width())
-        shown = shown.section(" · ", top < 30 ? -1 : 0, top < 30 ? -1 : 0);
-      painter.setFont(font);
+    const auto line = [&](double top, const std::string& text, const QFont& font, const QColor& ink) {
       painter.setPen(ink);
-      painter.drawText(rect, Qt::AlignCenter,
-                       QFontMetricsF(font).elidedText(shown, Qt::ElideMiddle, rect.width()));
+      paintCardLine(painter, card, top, toQt(text), font);
     };
     line(tally ? 6 : 14, plan.nodes[node].name, textFont(kBodySize + 1, QFont::DemiBold), colours.text);
     line(tally ? 24 : 32, describeNode(plan, node), textFont(kTinySize), colours.muted);

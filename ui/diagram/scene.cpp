@@ -56,7 +56,7 @@ class SceneBuilder {
 
  private:
   bool labelled() const { return scene_.detail == Scene::Detail::labelled; }
-  Caption caption(EventId id) const { return frame_.narrator.caption(id); }
+  Caption caption(EventId id) const { return frame_.narrator.caption(id, frame_.hindsight()); }
 
   /// Where what is still going on ends.
   double openEnd() const {
@@ -235,15 +235,17 @@ class SceneBuilder {
       addQuery(id, y);
     } else if ((!isPacket(event.kind) && event.kind != Kind::requestLost &&
                 event.kind != Kind::responseLost) ||
-               event.mark == Mark::lost) {
+               markOf(event, frame_.hindsight()) == Mark::lost) {
       addPoint(row, id, {xOf(id), y});
     }
   }
 
   void addPoint(std::uint32_t row, EventId id, QPointF point) {
     const Kind kind = run_[id].kind;
-    // A backoff that fills a fold is named by it.
-    if (kind == Kind::backoff && row > 0 && axis_.positionOfRow(row) == axis_.positionOfRow(row - 1)) return;
+    // A backoff that fills a fold is named by it, unless the fold is still concealed.
+    if (kind == Kind::backoff && id + 1 < frame_.horizon && row > 0 &&
+        axis_.positionOfRow(row) == axis_.positionOfRow(row - 1))
+      return;
     const Caption words = caption(id);
     if (words.text.empty() || kind == Kind::responseIgnored) return;
     const bool quiet = words.tone == Tone::plain;

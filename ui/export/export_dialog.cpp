@@ -117,7 +117,7 @@ void ExportDialog::write() {
     showText(problem_, error.what());
     return;
   }
-  const QString path = askSavePath(this, words("Export"), session_.origin().name, toQt(format.extension));
+  QString path = askSavePath(this, words("Export"), session_.origin().name, toQt(format.extension));
   if (path.isEmpty()) return;
   problem_->hide();
   job_.start(

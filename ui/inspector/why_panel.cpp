@@ -91,9 +91,11 @@ void WhyPanel::refresh() {
   if (!why.diagnosis.summary.empty())
     add(makeLabel(breakable(toQt(why.diagnosis.summary)), Role::body, "summary"), 8);
   column_->addSpacing(8);
+  const Hindsight hindsight = view_.concealed() ? Hindsight::withheld : Hindsight::told;
   for (const Explanation::Line& line : why.chain) {
-    auto* link = new CauseLink(toQt(instantLabel(snapshot.run()[line.event].time)), toQt(line.text),
-                               snapshot.narrator().caption(line.event).tone, &line == &why.chain.back());
+    auto* link =
+        new CauseLink(toQt(instantLabel(snapshot.run()[line.event].time)), toQt(line.text),
+                      snapshot.narrator().caption(line.event, hindsight).tone, &line == &why.chain.back());
     connect(link, &QAbstractButton::clicked, this, [this, event = line.event] { view_.moveToEvent(event); });
     column_->addWidget(link);
     link->show();

@@ -6,18 +6,18 @@
 
 namespace idem {
 
-ChallengeBox::ChallengeBox(Session& session, Tutor& tutor, const Lesson& lesson, const Challenge& challenge)
+ChallengeBox::ChallengeBox(Session& session, Tutor& tutor, Lesson lesson, Challenge challenge)
     : session_(session),
       tutor_(tutor),
-      lesson_(lesson),
-      challenge_(challenge),
+      lesson_(std::move(lesson)),
+      challenge_(std::move(challenge)),
       verdict_(makeLabel("", Role::body, "judgement")),
       showFailure_(
           makeButton(words("Show it"), "showFailure",
                      [this] { session_.edit([this](const std::string& /*text*/) { return failure_; }); })),
       progress_(new JobBar(job_, "", [this] { job_.cancel(); })) {
   QVBoxLayout* column = columnIn(this, 0, 8);
-  for (const KeyPath& path : challenge.settings) {
+  for (const KeyPath& path : challenge_.settings) {
     const auto [part, setting] = settingAt(path);
     const QString title =
         toQt(fmt::format("{}", fmt::join(path.begin() + (path.size() > 2 ? 1 : 0), path.end(), " · ")))

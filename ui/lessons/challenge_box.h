@@ -15,7 +15,7 @@ class SettingField;
 /// The settings that a challenge allows, and its judgement by the fault search.
 class ChallengeBox : public QWidget {
  public:
-  ChallengeBox(Session& session, Tutor& tutor, const Lesson& lesson, const Challenge& challenge);
+  ChallengeBox(Session& session, Tutor& tutor, Lesson lesson, Challenge challenge);
 
  private:
   void refresh();

@@ -66,7 +66,8 @@ void Tutor::turn(int direction) {
 }
 
 EventId Tutor::eventOfPage(std::size_t page) const {
-  for (std::size_t count = lesson_ ? std::min(page + 1, lesson_->steps.size()) : 0; count > 0; --count) {
+  if (!lesson_) return kNoEvent;
+  for (std::size_t count = std::min(page + 1, lesson_->steps.size()); count > 0; --count) {
     const LessonStep& each = lesson_->steps[count - 1];
     if (each.kind || each.toEnd) return each.eventIn(session_.view().run());
   }

@@ -48,7 +48,7 @@ class CellDelegate : public QStyledItemDelegate {
     const float strength = index.data(kFaintRole).toBool() ? 0.35F : 1;
     const bool badge = style == Column::Style::badge;
     painter->setFont(cellFont(style));
-    QRect inner = option.rect.adjusted(kCellPadding + (badge ? 8 : 0), 0, badge ? -10 : -4, 0);
+    const QRect inner = option.rect.adjusted(kCellPadding + (badge ? 8 : 0), 0, badge ? -10 : -4, 0);
     const QString whole = oneLine(index);
     const QString text = painter->fontMetrics().elidedText(
         whole, style == Column::Style::code ? Qt::ElideMiddle : Qt::ElideRight, inner.width());
@@ -145,7 +145,7 @@ void TableView::fitColumns() {
 
 void TableView::spreadColumns() {
   if (wanted_.empty()) return;
-  constexpr int kNarrowestSentence = 170;
+  constexpr int kNarrowestSentence = 200;
   const int room = viewport()->width() - std::accumulate(wanted_.begin(), wanted_.end(), 0);
   const int spare = std::clamp(room / static_cast<int>(wanted_.size()), -4, 26);
   for (int column = 0; const int width : wanted_) setColumnWidth(column++, width + spare);

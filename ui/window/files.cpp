@@ -37,7 +37,7 @@ Files::Files(QWidget* window, Session& session, Tutor& tutor)
 void Files::openAtStart(const QString& name, const std::vector<std::string>& overrides) {
   const QString chosen = name.isEmpty() ? toQt(kOpeningExample) : name;
   Input input = openInput(chosen.toStdString());
-  const std::string changed = overrides.empty() ? "" : loadScenario(input.scenario, overrides)->source;
+  std::string changed = overrides.empty() ? "" : loadScenario(input.scenario, overrides)->source;
   adopt(std::move(input), chosen);
   if (!overrides.empty()) session_.edit([&](const std::string& /*text*/) { return changed; });
   if (!name.isEmpty() && overrides.empty() && session_.origin().path.isEmpty() && !QFileInfo::exists(name))
@@ -112,8 +112,8 @@ bool Files::saveTo(const QString& path) {
 void Files::saveRunAs() {
   if (!session_.requireUpToDate()) return;
   const SharedRun run = session_.view().snapshot().sharedRun();
-  const QString path = askSavePath(window_, words("Save the run, with all its keys and payloads"),
-                                   session_.origin().name, toQt(kRunFileExtension.substr(1)));
+  QString path = askSavePath(window_, words("Save the run, with all its keys and payloads"),
+                             session_.origin().name, toQt(kRunFileExtension.substr(1)));
   if (path.isEmpty()) return;
   job_.start(
       [run, path](Progress* progress) {

@@ -100,6 +100,7 @@ void Stage::showCaption() {
   if (step && step->question) {
     const Question& question = *step->question;
     std::vector<std::string> options;
+    options.reserve(question.options.size());
     for (const Question::Option& option : question.options) options.push_back(option.text);
     const std::optional<std::size_t> right = tutor_.rightChoice();
     text = tutor_.awaitsAnswer()
@@ -132,7 +133,7 @@ void Stage::setPresenting(bool presenting) {
 }
 
 void Stage::magnify() {
-  const double lanes = static_cast<double>(session_.view().run().plan().nodes.size());
+  const auto lanes = static_cast<double>(session_.view().run().plan().nodes.size());
   const double scale =
       presenting_ ? std::clamp(std::min(width() / (260 + 130 * lanes), height() / 440.0), 1.0, 2.6) : 1;
   banner_->setMagnification(scale);
