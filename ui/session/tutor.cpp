@@ -79,7 +79,10 @@ void Tutor::showPage(bool move) {
   Viewpoint& view = session_.view();
   std::size_t open = 0;
   while (open < lesson_->steps.size() && (!lesson_->steps[open].question || answers_.contains(open))) ++open;
-  view.setHorizon(open < lesson_->steps.size() ? eventOfPage(open) + 1 : kNoEvent);
+  EventId horizon = open < lesson_->steps.size() ? eventOfPage(open) + 1 : kNoEvent;
+  // A request is shown with the messages that it carries.
+  while (horizon < view.run().size() && view.run()[horizon].kind == Kind::messageSent) ++horizon;
+  view.setHorizon(horizon);
   if (move) {
     view.select(kNoEvent);
     const EventId event = eventOfPage(page_);

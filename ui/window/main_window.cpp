@@ -190,6 +190,7 @@ void MainWindow::setPresenting(bool presenting) {
   setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
   stage_->setPresenting(presenting);
   stage_->diagram().setFocus();
+  toast_->hide();
   if (!presenting) return;
   if (session_.view().atEnd() && !tutor_.lesson()) session_.view().moveTo(0);
   session_.announce(words("Page Down and Page Up step through. Esc leaves."));
