@@ -160,7 +160,7 @@ void DiagramView::paintEvent(QPaintEvent* /*event*/) {
   Emphasis emphasis{playheadY, view_.selection(), {}, [&](const Event& each) { return view_.inFocus(each); }};
   for (const Rule& rule : rules(shown)) emphasis.rules.emplace_back(rule.y, rule.ink);
   paintScene(painter, shown, drawn, theme(), emphasis);
-  paintGutter(painter, shown, drawn, theme());
+  paintGutter(painter, shown, drawn, theme(), emphasis);
   paintOverlays(painter, shown);
 
   painter.translate(0, -Lanes::kCardsHeight);

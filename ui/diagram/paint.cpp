@@ -285,7 +285,8 @@ void paintScene(QPainter& painter, const Frame& frame, const Scene& scene, const
   ScenePainter(painter, frame, scene, colours, emphasis).paint();
 }
 
-void paintGutter(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours) {
+void paintGutter(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours,
+                 const Emphasis& emphasis) {
   const double left = frame.area.left();
   const double width = frame.lanes.gutter() - 10;
   if (left > 0)
@@ -293,6 +294,10 @@ void paintGutter(QPainter& painter, const Frame& frame, const Scene& scene, cons
   painter.setFont(textFont(kTinySize));
   painter.setPen(colours.muted);
   for (const Scene::Note& time : scene.times) {
+    // A rule has a tag here, which would hide half of the time.
+    if (std::ranges::any_of(emphasis.rules,
+                            [&](const auto& rule) { return std::abs(rule.first - time.y) < 15; }))
+      continue;
     painter.drawText(QRectF(left, time.y - 8, width, 16),
                      Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, time.text);
   }

@@ -21,7 +21,8 @@ struct Emphasis {
 void paintScene(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours,
                 const Emphasis& emphasis = {});
 /// The times, on a ground of their own so that lanes can scroll under them.
-void paintGutter(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours);
+void paintGutter(QPainter& painter, const Frame& frame, const Scene& scene, const Theme& colours,
+                 const Emphasis& emphasis = {});
 
 /// The node cards, from y = 0. Without `tally`, they show no counts.
 void paintCards(QPainter& painter, const Frame& frame, const Tally* tally, const Theme& colours);
