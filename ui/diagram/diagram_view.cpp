@@ -75,14 +75,15 @@ void DiagramView::invalidate() {
 
 void DiagramView::layOut() {
   const QSizeF body = bodySize();
-  lanes_ = Lanes(view_.run().plan(), body.width(), Lanes::gutterFor(view_.run().summary().end),
+  const double besideEdge = body.width() - kEdgeWidth / magnification();
+  lanes_ = Lanes(view_.run().plan(), besideEdge, Lanes::gutterFor(view_.run().summary().end),
                  [&](const std::string& lane) { return view_.hides(lane); });
   marks_ = overviewMarks(view_, viewport()->height() / 9);
   const double length = view_.concealed() ? view_.lastPosition() + 66 : view_.snapshot().axis().length();
   verticalScrollBar()->setPageStep(static_cast<int>(body.height()));
   verticalScrollBar()->setRange(0, static_cast<int>(std::max(length * squeeze() - body.height(), 0.0)));
   horizontalScrollBar()->setPageStep(static_cast<int>(body.width()));
-  horizontalScrollBar()->setRange(0, static_cast<int>(lanes_.width() - body.width()));
+  horizontalScrollBar()->setRange(0, static_cast<int>(lanes_.width() - besideEdge));
   invalidate();
 }
 
