@@ -70,6 +70,11 @@ SettingField::SettingField(Session& session, ScenarioPart part, const Setting& s
   grid->setColumnStretch(column, 1);
 }
 
+SettingField::~SettingField() {
+  // ~QWidget takes the focus away, which would finish the editing of a field that is gone.
+  if (line_) line_->disconnect(this);
+}
+
 QWidget* SettingField::makeEditor() {
   if (setting_.type == ValueType::flag) {
     flag_ = new QCheckBox;

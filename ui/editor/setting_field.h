@@ -19,6 +19,7 @@ class SettingField : public QWidget {
   /// Its object name is the setting's dotted key.
   SettingField(Session& session, ScenarioPart part, const Setting& setting, const QString& title,
                int titleWidth);
+  ~SettingField() override;
 
   void refresh(const SourceMap& map);
 
