@@ -117,15 +117,15 @@ void ExportDialog::write() {
     showText(problem_, error.what());
     return;
   }
-  QString path = askSavePath(this, words("Export"), session_.origin().name, toQt(format.extension));
+  const QString path = askSavePath(this, words("Export"), session_.origin().name, toQt(format.extension));
   if (path.isEmpty()) return;
   problem_->hide();
   job_.start(
-      [run = run_, scope, table, &format, path,
+      [run = run_, scope, table, &format, file = path,
        privacy = Privacy{withPayloads_->isChecked(), maskKeys_->isChecked()}](Progress* progress) {
-        writeFile(path.toStdString(),
+        writeFile(file.toStdString(),
                   [&](const Sink& sink) { format.write({*run, scope, privacy, table, progress}, sink); });
-        return path;
+        return file;
       },
       [this](const QString& written) {
         session_.announce(words("Exported to {}", written.toStdString()));

@@ -112,13 +112,13 @@ bool Files::saveTo(const QString& path) {
 void Files::saveRunAs() {
   if (!session_.requireUpToDate()) return;
   const SharedRun run = session_.view().snapshot().sharedRun();
-  QString path = askSavePath(window_, words("Save the run, with all its keys and payloads"),
-                             session_.origin().name, toQt(kRunFileExtension.substr(1)));
+  const QString path = askSavePath(window_, words("Save the run, with all its keys and payloads"),
+                                   session_.origin().name, toQt(kRunFileExtension.substr(1)));
   if (path.isEmpty()) return;
   job_.start(
-      [run, path](Progress* progress) {
-        saveRun(run->trace(), path.toStdString(), progress);
-        return path;
+      [run, file = path](Progress* progress) {
+        saveRun(run->trace(), file.toStdString(), progress);
+        return file;
       },
       [this](const QString& saved) {
         rememberRecent(saved);
