@@ -44,9 +44,11 @@ class Offers {
     addPoint(sent.peer, Point::onArrival);
   }
 
-  void addForResponse(const Event& sent, bool success) {
-    add(say("Lose this response"), FaultKind::loseResponse);
-    add(say("Delay it"), FaultKind::delayResponse, true);
+  void addForResponse(const Event& sent, bool arrives, bool success) {
+    if (arrives) {
+      add(say("Lose this response"), FaultKind::loseResponse);
+      add(say("Delay it"), FaultKind::delayResponse, true);
+    }
     addPoint(sent.peer, Point::beforeReply);
     if (success) addPoint(sent.node, Point::afterResponse);
   }
@@ -64,6 +66,12 @@ bool heardSuccess(const Run& run, EventId id) {
   const EventId request = requestOf(run, id);
   return outcomeOf(run, request, Kind::acknowledged) != kNoEvent &&
          outcomeOf(run, request, Kind::errorReceived) == kNoEvent;
+}
+
+/// Whether the network carried a request or its response, if only to a node that was down.
+bool wasCarried(const Run& run, EventId id, Kind lossKind) {
+  const EventId loss = outcomeOf(run, requestOf(run, id), lossKind);
+  return loss == kNoEvent || run[loss].reason == Reason::nodeDown;
 }
 
 bool isAppCommit(const Run& run, EventId id) {
@@ -91,10 +99,9 @@ std::vector<Offer> offersAt(const Run& run, EventId id) {
   if (oneOfSeveral && (is(event.kind, KindRow::work) || event.kind == Kind::messageSent))
     offers.add("Fail this message", FaultKind::fail).item = item;
   if (event.kind == Kind::requestSent) {
-    const EventId loss = outcomeOf(run, id, Kind::requestLost);
-    offers.addForRequest(sent, loss == kNoEvent || run[loss].reason == Reason::nodeDown);
+    offers.addForRequest(sent, wasCarried(run, id, Kind::requestLost));
   } else if (event.kind == Kind::responseSent) {
-    offers.addForResponse(sent, heardSuccess(run, id));
+    offers.addForResponse(sent, wasCarried(run, id, Kind::responseLost), heardSuccess(run, id));
     if (event.step != 0) offers.addPoint(event.node, Point::afterReply);
   } else if (const std::optional<Part> part = traitsOf(event.kind).part) {
     offers.addPoint(event.node, traitsOf(*part).after, item);

@@ -26,6 +26,16 @@ class WhatIfTest : public Suite {
     QVERIFY(offered > 600);
   }
 
+  static void aResponseThatIsLostCannotBeLostOrDelayed() {
+    const auto run = runOf(scenarioNamed("safe-retry"));
+    const auto offered = [&](std::size_t response) {
+      return std::ranges::count_if(offersAt(*run, eventsOfKind(*run, Kind::responseSent).at(response)),
+                                   [](const Offer& offer) { return offer.fault.point == Point::none; });
+    };
+    QCOMPARE(offered(0), 0);
+    QCOMPARE(offered(1), 2);
+  }
+
   static void twoDesignsDivergeWhereTheyFirstActDifferently() {
     const auto keyed = runOf(scenarioNamed("safe-retry"), {"fault.1.do=duplicate"});
     const Run unkeyed(traceOf(underFaultsOf(*loadScenario(scenarioNamed("lost-response")), keyed->plan())));
