@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t kMostMends = 3;
 constexpr std::size_t kMostDesigns = 400;
+
 /// After this many designs without a mend, the search follows one line to its end and then prunes it.
 constexpr std::size_t kDesignsBySize = 40;
 constexpr std::size_t kWaysFromEach = 4;
@@ -41,6 +42,12 @@ std::int64_t factsInEffect(const Summary& summary) {
   return summary.count(Outcome::once) + summary.count(Outcome::duplicated) + summary.count(Outcome::stale);
 }
 
+/// Faults that broke a design.
+struct Failure {
+  SharedPlan plan;
+  std::vector<Fault> faults;
+};
+
 /// Goes from failure to failure: each design that it tries has a remedy for the run that broke the one
 /// before.
 class Mender {
@@ -56,21 +63,33 @@ class Mender {
   /// Throws as Effort does, and keeps what it has found.
   void run() {
     waiting_.push_back({{}, plan_});
-    while (!waiting_.empty()) {
-      if (tried_ == kMostDesigns)
-        throw LimitReached{say("the limit of {} designs was reached", kMostDesigns)};
+    while (!waiting_.empty() && tried_ < kMostDesigns) {
       const bool greedy = ++tried_ > kDesignsBySize && passing_.empty();
       const auto next = greedy ? std::ranges::max_element(waiting_, {}, sizeOf)
                                : std::ranges::min_element(waiting_, {}, sizeOf);
       const Remedy design = std::move(*next);
       waiting_.erase(next);
       if (!isWorthTrying(design)) continue;
-      const Judged judged = judge(*design.plan);
+      const Judged judged = judge(design.plan);
       if (judged.failure) addRemedies(design, *judged.failure, true);
       if (!judged.passes) continue;
       accept(greedy ? pruned(design) : design);
       if (greedy) return;
     }
+  }
+
+  bool triedAll() const { return waiting_.empty(); }
+
+  /// The place at which most lines ended.
+  std::optional<StationId> stubbornPlace() const {
+    std::optional<StationId> stubborn;
+    std::size_t most = 0;
+    for (std::size_t id = 0; id < plan_->stations.size(); ++id) {
+      const auto place = static_cast<StationId>(id);
+      const std::size_t count = deadEnds_.count(plan_->stationName(place));
+      if (count > most) std::tie(stubborn, most) = std::pair(place, count);
+    }
+    return stubborn;
   }
 
   std::vector<Mend> mends() const {
@@ -123,23 +142,33 @@ class Mender {
     return lasting < kMostMends;
   }
 
-  Judged judge(const Plan& plan) {
+  Judged judge(const SharedPlan& design) {
+    const Plan& plan = *design;
     const Summary own = summarise(plan, effort_.progress);
     if (meets(own, terms_.goal)) return {std::vector<Fault>{}};
     if (own.cut != Cut::none || factsInEffect(own) < inEffect_ || !plan.unreached.empty()) return {};
     if (terms_.faults == 0) return {std::nullopt, true};
     checkSearchable(plan, terms_.maxDelay);
+    // What broke one design mostly breaks its neighbours, and one run is far cheaper than a search.
+    for (const Failure& known : failures_) {
+      effort_.spend(1 + static_cast<std::uint64_t>(own.events) / 32);
+      std::vector<Fault> faults = aimedAt(plan, *known.plan, known.faults);
+      if (meets(simulate(plan, {.addedFaults = faults}, effort_.progress).summary, terms_.goal))
+        return {std::move(faults)};
+    }
+
     Inquiry inquiry(plan, terms_, effort_);
     std::optional<std::vector<Fault>> failure = inquiry.find();
+    if (failure) failures_.push_back({design, *failure});
     const bool passes = !failure && !inquiry.sawEndless() && !inquiry.sawStopped();
     return {std::move(failure), passes};
   }
 
   void addRemedies(const Remedy& design, const std::vector<Fault>& failure, bool withLengths) {
     const Micros beyond = terms_.maxDelay == kNever ? 0 : terms_.faults * terms_.maxDelay;
-    std::vector<Remedy> remedies =
-        Remedies(*design.plan, failure, terms_.goal, beyond, effort_).find(withLengths, threads_);
-    for (std::size_t taken = 0; Remedy & remedy : remedies) {
+    const Remedies remedies(*design.plan, failure, terms_.goal, beyond, effort_);
+    const std::size_t waited = waiting_.size();
+    for (std::size_t taken = 0; Remedy & remedy : remedies.find(withLengths, threads_)) {
       std::vector<Change> changes = design.changes;
       for (Change& change : remedy.changes) {
         // A further value for a length or a key takes the place of the last.
@@ -150,8 +179,21 @@ class Mender {
         changes.push_back(std::move(change));
       }
       const bool isLength = changes.back().sort == Change::Sort::length;
-      if ((isLength || taken++ < kWaysFromEach) && seen_.insert(settingsOf(changes)).second)
-        waiting_.push_back({std::move(changes), std::move(remedy.plan)});
+      if (isLength || taken++ < kWaysFromEach) await({std::move(changes), std::move(remedy.plan)});
+    }
+    if (waiting_.size() == waited && !remedies.places().empty())
+      deadEnds_.insert(design.plan->stationName(*remedies.places().begin()));
+  }
+
+  /// Each design is tried once, as made by the fewest changes.
+  void await(Remedy design) {
+    const auto settings = settingsOf(design.changes);
+    if (seen_.insert(settings).second) {
+      waiting_.push_back(std::move(design));
+      return;
+    }
+    for (Remedy& other : waiting_) {
+      if (sizeOf(other) > sizeOf(design) && settingsOf(other.changes) == settings) other = design;
     }
   }
 
@@ -159,7 +201,7 @@ class Mender {
     for (std::size_t index = design.changes.size(); index-- > 0;) {
       std::vector<Change> fewer = design.changes;
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-      if (SharedPlan plan = changedBy(*plan_, fewer); plan && judge(*plan).passes)
+      if (SharedPlan plan = changedBy(*plan_, fewer); plan && judge(plan).passes)
         design = {std::move(fewer), std::move(plan)};
     }
     return design;
@@ -201,44 +243,47 @@ class Mender {
   unsigned threads_;
   Effort& effort_;
   std::int64_t inEffect_;
+  std::vector<Failure> failures_;
   std::vector<Remedy> waiting_;
   std::set<std::map<KeyPath, std::optional<std::string>>> seen_;
   std::vector<Passing> passing_;
+
+  /// The place of each failure that had no new remedy, by name.
+  std::multiset<std::string> deadEnds_;
   std::size_t tried_ = 0;
 };
 
-/// The place of the counterexample's first violation, if it has one.
-std::optional<StationId> placeOfFailure(const SearchResult& result) {
-  const Trace trace = simulate(*result.plan, {.traced = true, .addedFaults = result.faults});
-  const auto first = std::ranges::min_element(trace.findings, {}, &Finding::judgement);
-  return first == trace.findings.end() ? std::nullopt : std::optional(first->place);
-}
-
-/// The weaker promises that a place can be made to keep.
-std::vector<Mend> choicesAt(const SearchResult& result, const NodePlan& node, const SearchBounds& bounds,
-                            Effort& effort) {
-  std::vector<Mend> choices;
-  for (const Promise promise : {Promise::atLeastOnce, Promise::atMostOnce}) {
-    const Change change{"", {{pathOf(node) / "promise", inQuotes(nameOf(promise))}}};
-    const SharedPlan weaker = node.promise == promise ? nullptr : changedBy(*result.plan, {&change, 1});
+/// Adds the weaker promises that `stubborn` can be made to keep. Other external effects need them as much.
+void addChoices(std::vector<Mend>& choices, const Plan& plan, const NodePlan& stubborn,
+                const SearchBounds& bounds, const Effort& effort) {
+  const SourceMap map(plan.source);
+  for (const auto& [promise, accepted] :
+       {std::pair(Promise::atLeastOnce, "At least once, and accept a repeat"),
+        std::pair(Promise::atMostOnce, "At most once, and accept a loss")}) {
+    Change weakening;
+    std::vector<Mend::Difference> differences;
+    for (const NodePlan& node : plan.nodes) {
+      if (&node != &stubborn && (node.service.effect != Effect::external || node.promise != Promise::none))
+        continue;
+      const KeyPath path = pathOf(node) / "promise";
+      weakening.edits.push_back({path, inQuotes(nameOf(promise))});
+      differences.push_back({dottedKey(path), map.source(path), inQuotes(nameOf(promise))});
+    }
+    const SharedPlan weaker = stubborn.promise == promise ? nullptr : changedBy(plan, {&weakening, 1});
     if (!weaker) continue;
     Effort own = effort;
     Mender mender(weaker, Terms::of(bounds, Preference::first), bounds.threads, own);
-    own.limitOf(bounds.timeLimit, [&] { mender.run(); });
-    std::vector<Mend> mends = mender.mends();
+    const bool cutShort = own.limitOf(kNever, [&] { mender.run(); }).has_value();
+    const std::vector<Mend> mends = mender.mends();
+    // The other promise would be as dear to search.
+    if (mends.empty() && cutShort) return;
     if (mends.empty()) continue;
-    Mend& choice = choices.emplace_back(
-        std::move(*std::ranges::min_element(mends, {}, [](const Mend& mend) { return mend.edits.size(); })));
-    const std::string accepted = promise == Promise::atLeastOnce ? "At least once, and accept a repeat"
-                                                                 : "At most once, and accept a loss";
-    choice.text = choice.text.empty() ? accepted : accepted + ". " + choice.text;
-    const Edit& edit = change.edits.front();
-    choice.edits.insert(choice.edits.begin(), edit);
-    choice.differences.insert(
-        choice.differences.begin(),
-        {dottedKey(edit.path), SourceMap(result.plan->source).source(edit.path), inQuotes(nameOf(promise))});
+    Mend& choice =
+        choices.emplace_back(std::ranges::min(mends, {}, [](const Mend& mend) { return mend.edits.size(); }));
+    choice.text = accepted + (choice.text.empty() ? "" : ". " + choice.text);
+    choice.edits.insert(choice.edits.begin(), weakening.edits.begin(), weakening.edits.end());
+    choice.differences.insert(choice.differences.begin(), differences.begin(), differences.end());
   }
-  return choices;
 }
 
 std::string whyNoneAt(const Plan& plan, StationId place) {
@@ -248,8 +293,7 @@ std::string whyNoneAt(const Plan& plan, StationId place) {
   if (node.service.effect != Effect::external) return {};
   return say(
       " The effect of {} happens outside any transaction, so it cannot be one step with its record: a fault "
-      "between "
-      "the two repeats it or loses it.",
+      "between the two repeats it or loses it. Its promise can say which you accept.",
       where);
 }
 
@@ -258,24 +302,24 @@ std::string whyNoneAt(const Plan& plan, StationId place) {
 Mends findMends(const SearchResult& result, const SearchBounds& bounds, Progress* progress) {
   constexpr std::uint64_t kLeastSchedules = 10'000'000;
   Effort effort{0, std::min(bounds.maxSchedules, kLeastSchedules + 100 * result.schedules), progress};
+  const Plan& plan = *result.plan;
   std::optional<Mender> mender;
+  Mends mends;
   const std::optional<std::string> limit = effort.limitOf(bounds.timeLimit, [&] {
     mender.emplace(result.plan, Terms::of(bounds, Preference::first), bounds.threads, effort).run();
+    if (!mender->mends().empty()) return;
+    mends.whyNone =
+        mender->triedAll()
+            ? "No change of keys, guards, steps, timeouts or retries passes the same search."
+            : say("The search for a mend was cut short: the limit of {} designs was reached.", kMostDesigns);
+    if (const std::optional<StationId> place = mender->stubbornPlace()) {
+      mends.whyNone += whyNoneAt(plan, *place);
+      addChoices(mends.choices, plan, plan.nodes[plan.stations[*place].node], bounds, effort);
+    }
   });
-  Mends mends{mender ? mender->mends() : std::vector<Mend>{}};
-  if (!mends.found.empty()) return mends;
-  if (limit) {
+  if (mender) mends.found = mender->mends();
+  if (limit && mends.found.empty() && mends.whyNone.empty())
     mends.whyNone = say("The search for a mend was cut short: {}.", *limit);
-    return mends;
-  }
-  mends.whyNone = "No change of keys, guards, steps, timeouts or retries passes the same search.";
-  if (const std::optional<StationId> place = placeOfFailure(result)) {
-    const Plan& plan = *result.plan;
-    mends.whyNone += whyNoneAt(plan, *place);
-    effort.limitOf(bounds.timeLimit, [&] {
-      mends.choices = choicesAt(result, plan.nodes[plan.stations[*place].node], bounds, effort);
-    });
-  }
   return mends;
 }
 

@@ -17,6 +17,26 @@ unsigned cureFor(Outcome outcome) {
   return outcome == Outcome::duplicated ? Change::kRepeats | Change::kStaleness : Change::kAbsence;
 }
 
+/// The nodes through which a message comes to one of `places`, and those that they wait for.
+std::vector<bool> nodesOnTheWayTo(const Plan& plan, const std::set<StationId>& places) {
+  std::vector<bool> onTheWay(plan.nodes.size());
+  const auto mark = [&](const auto& self, NodeId node) -> void {
+    if (onTheWay[node]) return;
+    onTheWay[node] = true;
+    for (const CallPlan& call : plan.nodes[node].service.calls) self(self, call.to);
+  };
+  std::set<StationId> ends = places;
+  for (const StationId place : places) {
+    if (const NodeId other = plan.nodes[plan.stations[place].node].onlyWith; other != kNoNode)
+      ends.insert(plan.nodes[other].service.station);
+  }
+  for (const Station& station : plan.stations) {
+    if (std::ranges::any_of(station.places, [&](StationId place) { return ends.contains(place); }))
+      mark(mark, station.node);
+  }
+  return onTheWay;
+}
+
 bool touchSameKey(const Change& a, const Change& b) {
   return std::ranges::find_first_of(a.edits, b.edits, {}, &Edit::path, &Edit::path) != a.edits.end();
 }
@@ -33,6 +53,11 @@ SharedPlan changedBy(const Plan& plan, std::span<const Change> changes) {
   }
 }
 
+std::vector<Fault> aimedAt(const Plan& changed, const Plan& plan, std::vector<Fault> faults) {
+  for (Fault& fault : faults) fault.aim.to = changed.nodeNamed(plan.nodes[fault.aim.to].name);
+  return faults;
+}
+
 Remedies::Remedies(const Plan& plan, std::vector<Fault> faults, Goal goal, Micros beyond, Effort& effort)
     : plan_(plan), faults_(std::move(faults)), goal_(goal), effort_(effort) {
   const Trace trace = simulate(plan, {.traced = true, .addedFaults = faults_}, effort.progress);
@@ -40,15 +65,18 @@ Remedies::Remedies(const Plan& plan, std::vector<Fault> faults, Goal goal, Micro
   std::vector<unsigned> curesBySend(plan.sends.size());
   for (const Finding& finding : trace.findings) {
     if (finding.judgement == Judgement::violation ||
-        (finding.judgement == Judgement::open && goal == Goal::undelivered))
+        (finding.judgement == Judgement::open && goal == Goal::undelivered)) {
       curesBySend[plan.sendIndexOf(finding.fact.op)] |= cureFor(finding.outcome);
+      places_.insert(finding.place);
+    }
   }
+  const std::vector<bool> onTheWay = nodesOnTheWayTo(plan, places_);
   std::vector<unsigned> cures(plan.nodes.size());
   for (const SendPlan& send : plan.sends) {
     unsigned wanted = curesBySend[plan.sendIndexOf(send.firstOp)];
     for (const MessageRef fact : send.facts) wanted |= curesBySend[fact.send];
     cures[send.from] |= wanted;
-    for (const NodeId node : send.receivers) cures[node] |= wanted;
+    for (const NodeId node : send.receivers) cures[node] |= onTheWay[node] ? wanted : 0;
   }
   changes_ = possibleChanges(plan, later(summary_.end, beyond));
   std::erase_if(changes_, [&](const Change& change) { return (change.cures & cures[change.node]) == 0; });
@@ -61,9 +89,7 @@ std::int64_t Remedies::harmIn(const Summary& summary) const {
 std::pair<Remedy, std::int64_t> Remedies::trial(std::vector<Change> changes) const {
   SharedPlan changed = changedBy(plan_, changes);
   if (!changed) return {};
-  // An outbox brings a relay, which renumbers the nodes.
-  std::vector<Fault> faults = faults_;
-  for (Fault& fault : faults) fault.aim.to = changed->nodeNamed(plan_.nodes[fault.aim.to].name);
+  const std::vector<Fault> faults = aimedAt(*changed, plan_, faults_);
   Progress own(effort_.progress);
   const Summary summary = simulate(*changed, {.addedFaults = faults}, &own).summary;
   const bool ends = summary.cut == Cut::none && (!summary.stoppedEarly() || summary_.stoppedEarly());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct Remedy {
 /// Null if the changes do not suit the design: no index can hold an external effect.
 SharedPlan changedBy(const Plan& plan, std::span<const Change> changes);
 
+/// Faults that were aimed at `plan`, for a changed copy of it. An outbox brings a relay, which renumbers the
+/// nodes.
+std::vector<Fault> aimedAt(const Plan& changed, const Plan& plan, std::vector<Fault> faults);
+
 /// Tries changes on one run that fails.
 class Remedies {
  public:
@@ -27,6 +32,8 @@ class Remedies {
   std::vector<Remedy> find(bool withLengths, unsigned threads) const;
   /// The length that runs out in it, at a third party too.
   std::optional<Change> findLapse() const;
+  /// Where the run goes wrong.
+  const std::set<StationId>& places() const { return places_; }
 
  private:
   /// How much is still wrong after the changes. With no plan if that is not less.
@@ -40,6 +47,7 @@ class Remedies {
   Goal goal_;
   Effort& effort_;
   Summary summary_;
+  std::set<StationId> places_;
   /// Those that fit what went wrong, and lie on its way.
   std::vector<Change> changes_;
 };

@@ -115,6 +115,34 @@ check = { faults = 1, max_delay = "1s" }
       QVERIFY(!investigated(choice.appliedTo(*loadScenario(text))).violated());
   }
 
+  static void theChoiceIsGivenWhereNoMendIsPossibleAndNotWhereTheFirstFailureIs() {
+    const std::string text = R"(
+client.shop.to = "bus"
+broker.bus = {}
+service.mailer = { subscribes = "bus/events", effect = "external" }
+service.texter = { subscribes = "bus/events", effect = "external" }
+service.billing = { subscribes = "bus/events" }
+send.pay = { from = "shop", key = "pay-{n}" }
+check = { faults = 1, max_delay = "1s" }
+)";
+    const Mends mends = investigated(text, {"fault=[{op='pay#1',to='billing',do='lose-response'}]"}).mends;
+    VERIFY_HAS(mends.whyNone, "outside any transaction");
+    VERIFY_HAS(textsOf(mends.choices),
+               "At least once, and accept a repeat. Guard billing with a unique index|");
+    for (const Mend& choice : mends.choices)
+      QVERIFY(!investigated(choice.appliedTo(*loadScenario(text))).violated());
+  }
+
+  static void adviceInAWideDesignLooksOnlyAtTheWayToTheFailure() {
+    std::string text =
+        "client.shop.to = 'bus'\nbroker.bus = {}\nsend.pay = { from = 'shop', key = 'k' }\n"
+        "fault = [{ op = 'pay#1', to = 's7', do = 'lose-response' }]\n";
+    for (int number = 0; number < 100; ++number)
+      text += say("service.s{}.subscribes = 'bus/events'\n", number);
+    const SharedPlan plan = loadScenario(text);
+    QCOMPARE(textsOf(findAdvice(*plan, summarise(*plan))), "Guard s7 with a unique index|");
+  }
+
   static void aLimitIsNotTakenForTheLackOfAMend() {
     const SharedPlan plan = loadScenario(scenarioNamed("mends/pipeline"));
     SearchBounds bounds = storedBounds(plan->source);
