@@ -293,6 +293,7 @@ std::string withOverride(std::string_view text, std::string_view assignment) {
 std::string without(std::string_view text, const KeyPath& path) { return withoutAll(text, {path}); }
 
 std::string withoutAll(std::string_view text, const std::vector<KeyPath>& paths) {
+  if (paths.empty()) return std::string(text);
   const SourceMap map{std::string(text)};
   std::vector<std::pair<std::size_t, std::size_t>> ranges;
   std::vector<KeyPath> insideValues;

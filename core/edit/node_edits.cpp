@@ -9,6 +9,7 @@
 #include "core/plan/request_log.h"
 #include "core/scenario/fields.h"
 #include "core/scenario/load.h"
+#include "core/scenario/map_places.h"
 
 namespace idem {
 namespace {
@@ -209,11 +210,14 @@ std::string withNodeReordered(const std::string& text, const std::string& node, 
 std::string withPlaces(const std::string& text, const MapPlaces& places) {
   if (places.empty()) return without(text, {"map"});
   const SourceMap map(text);
-  const auto source = [](MapCell cell) { return fmt::format("[{}, {}]", cell.column, cell.row); };
+  const auto source = [](MapCell cell) {
+    if (std::max(std::abs(cell.column), std::abs(cell.row)) > kMapReach) refuse("the map ends here");
+    return fmt::format("[{}, {}]", cell.column, cell.row);
+  };
   if (!map.has({"map"})) {
     std::string body;
     for (const auto& [name, cell] : places) body += fmt::format("{} = {}\n", dottedKey({name}), source(cell));
-    return keptLoadable(text, withTable(text, {"map"}, body));
+    return withTable(text, {"map"}, body);
   }
   std::string edited = text;
   for (const auto& [name, cell] : places) {
@@ -223,7 +227,7 @@ std::string withPlaces(const std::string& text, const MapPlaces& places) {
   for (const std::string& name : map.children({"map"})) {
     if (!places.contains(name)) gone.push_back({"map", name});
   }
-  return keptLoadable(text, withoutAll(edited, gone));
+  return withoutAll(edited, gone);
 }
 
 }  // namespace idem

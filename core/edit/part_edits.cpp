@@ -158,7 +158,8 @@ std::string withoutPart(const std::string& text, const ScenarioPart& part) {
   if (part.section == Section::fault) return without(text, part.path);
   const SourceMap map(text);
   const std::string node = part.section == Section::send ? "" : part.path.back();
-  std::vector<KeyPath> gone{part.path, {"network", "to", node}, {"expect", "node", node}};
+  std::vector<KeyPath> gone{part.path,     {"network", "to", node},     {"expect", "node", node},
+                            {"map", node}, {"map", node + "/database"}, {"map", node + "/locks"}};
   std::set<std::string> goneSends;
   for (const std::string& send : map.children({"send"})) {
     if (part.path != KeyPath{"send", send} && map.string({"send", send, "from"}) != node) continue;
@@ -182,8 +183,10 @@ std::string withoutPart(const std::string& text, const ScenarioPart& part) {
     }
   }
   std::string rest = withoutAll(text, gone);
-  for (const std::string& service : SourceMap(rest).children({"service"})) {
-    if (map.has({"service", service, "steps"})) rest = withoutCall(rest, {"service", service}, node);
+  for (const std::string& service : map.children({"service"})) {
+    if (std::ranges::any_of(stepsOf(map, {"service", service}),
+                            [&](const std::string& step) { return calleeOf(step) == node; }))
+      rest = withoutCall(rest, {"service", service}, node);
   }
   return rest;
 }

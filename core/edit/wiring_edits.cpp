@@ -158,9 +158,7 @@ std::string withoutNode(const std::string& text, const std::string& node) {
     if (each.to == node || (each.from == node && each.wiring == Wiring::subscription))
       edited = disconnected(edited, design, each);
   }
-  edited = withoutAll(withoutPart(edited, nodeNamed(design, node).part()),
-                      {{"map", node}, {"map", node + "/database"}, {"map", node + "/locks"}});
-  return keptLoadable(text, std::move(edited));
+  return keptLoadable(text, withoutPart(edited, nodeNamed(design, node).part()));
 }
 
 }  // namespace idem
