@@ -54,6 +54,11 @@ void print(std::string_view text) {
 
 void printError(std::string_view line) { fmt::print(stderr, "{}\n", line); }
 
+void warn(std::string_view file, const std::vector<Remark>& warnings) {
+  for (const Remark& warning : warnings)
+    printError(say("{}:{}: warning: {}", file, warning.line, warning.text));
+}
+
 void writeOutput(const std::string& file, const std::function<void(const Sink&)>& write) {
   if (file.empty() || file == "-") {
     about("standard output", [&] { write(sinkTo(stdout)); });

@@ -163,6 +163,7 @@ class Subject {
 void refuseToOverwrite(const std::string& input, const std::string& output);
 void print(std::string_view text);
 void printError(std::string_view line);
+void warn(std::string_view file, const std::vector<Remark>& warnings);
 /// To the file, or without one to standard output.
 void writeOutput(const std::string& file, const std::function<void(const Sink&)>& write);
 

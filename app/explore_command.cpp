@@ -126,6 +126,7 @@ int perform(const ExploreCommand& command) {
   if (!command.output.empty() && command.output == command.mendTo)
     throw Complaint{"--mend: give another name than that of -o"};
   const Subject subject(command.input);
+  warn(file, subject.plan().warnings);
   return about(file, [&] {
     const SearchBounds bounds = command.bounds.over(storedBounds(subject.plan().source));
     Investigation found = Investigation::begin(subject.plan(), bounds, TerminalProgress("Searching").get());
@@ -160,6 +161,7 @@ int perform(const CheckCommand& command) {
   for (const std::string& file : files) {
     try {
       const Subject subject(InputOptions{file, {}, {}});
+      warn(file, subject.plan().warnings);
       checks.push_back(about(file, [&] {
         return checkScenario(file, subject.sharedPlan(),
                              command.bounds.over(storedBounds(subject.plan().source)));

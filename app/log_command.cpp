@@ -32,6 +32,7 @@ int perform(const LogCommand& command) {
                 [&](const Sink& sink) { sink(withLogsSeenFrom(trial.scenario(), "", folder)); });
   }
   print(command.json ? report.json(command.withPayloads) : report.text(command.withPayloads));
+  if (command.json && !trial.log->warning.empty()) warn(command.file, {{1, trial.log->warning}});
   return kSuccess;
 }
 

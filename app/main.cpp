@@ -5,6 +5,7 @@
 #include "app/command.h"
 #include "core/base/ensure.h"
 #include "core/base/files.h"
+#include "core/base/spelling.h"
 #include "core/scenario/settings.h"
 #include "ui/export/formats.h"
 
@@ -74,6 +75,8 @@ class CommandLine {
     try {
       app_.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
+      if (dynamic_cast<const CLI::ExtrasError*>(&error) && app_.get_subcommands().empty())
+        refuseIfMeantAsCommand(arguments[1]);
       return app_.exit(error) == 0 ? kSuccess : kBadInput;
     }
     if (!app_.get_subcommands().empty() && (!window_.file.empty() || !window_.allOverrides().empty())) {
@@ -83,6 +86,15 @@ class CommandLine {
   }
 
  private:
+  /// A mistyped command passes for the window's FILE, and what follows it would get the blame.
+  void refuseIfMeantAsCommand(std::string_view word) const {
+    if (word.find_first_of("-./") != std::string_view::npos) return;
+    std::vector<std::string_view> known;
+    for (const CLI::App* each : app_.get_subcommands({})) known.emplace_back(each->get_name());
+    throw Complaint{
+        say("idemlab: there is no command \"{}\"{}", shortened(word, 60), didYouMean(word, known))};
+  }
+
   CLI::App& command(const char* name, const char* help, const std::function<int()>& action) {
     return *app_.add_subcommand(name, help)->callback([this, action] { action_ = action; });
   }

@@ -88,8 +88,7 @@ int perform(const RunCommand& command) {
     printReport(subject, summary);
   }
   const std::string& file = command.input.file;
-  for (const Remark& warning : warningsOf(plan, summary))
-    printError(say("{}:{}: warning: {}", file, warning.line, warning.text));
+  warn(file, warningsOf(plan, summary));
   if (summary.cut != Cut::none) {
     printError(say("{}: cut short. {}", file, describeCut(summary.cut)));
     return kCutShort;

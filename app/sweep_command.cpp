@@ -36,6 +36,7 @@ int perform(const SweepCommand& command) {
   for (const std::string& text : command.vary)
     spec.variations.push_back(about("--vary", [&] { return Variation::parse(text); }));
   const Subject subject(command.input);
+  warn(command.input.file, subject.plan().warnings);
   spec.logs = subject.logs();
   std::vector<Threshold> thresholds;
   for (const std::string& text : command.failAbove)

@@ -4,8 +4,6 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <numeric>
-#include <vector>
 
 namespace idem {
 namespace {
@@ -15,20 +13,6 @@ absl::string_view toAbsl(std::string_view text) { return {text.data(), text.size
 bool startsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }
 
 bool isControl(char byte) { return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7F; }
-
-std::size_t editDistance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      const std::size_t substitution = diagonal + (letter == to[column - 1] ? 0 : 1);
-      diagonal = row[column];
-      row[column] = std::min({substitution, row[column] + 1, row[column - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 }  // namespace
 
@@ -119,19 +103,6 @@ std::string inQuotes(std::string_view text) {
   appendEscaped(out, text);
   out += '"';
   return out;
-}
-
-std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
-  constexpr std::size_t kComparedLength = 64;
-  const std::string wanted = lowered(word.substr(0, kComparedLength));
-  const auto best = std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
-    // A shortened or padded word ("attempt", "window_size") is nearer than its length suggests.
-    const bool related = wanted.size() > 2 && candidate.size() > 2 &&
-                         (contains(candidate, wanted) || contains(wanted, candidate));
-    const std::size_t distance = editDistance(wanted, candidate.substr(0, kComparedLength));
-    return std::pair(related ? std::min<std::size_t>(distance, 2) : distance, distance);
-  });
-  return best == candidates.end() ? std::string_view{} : *best;
 }
 
 }  // namespace idem

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/parallel.h"
+#include "core/base/spelling.h"
 #include "core/edit/source_map.h"
 #include "core/engine/simulate.h"
 #include "core/lesson/judge.h"
@@ -30,8 +31,8 @@ void checkQuestion(const Question& question, const Run& run) {
   if (field == fields.end() && first.field != "verdict") {
     std::vector<std::string_view> known(fields.begin(), fields.end());
     known.emplace_back("verdict");
-    refuseAt(first.line, "lesson.step.answer: the summary has no field \"{}\"; did you mean \"{}\"?",
-             shortened(first.field, 60), nearest(first.field, known));
+    refuseAt(first.line, "lesson.step.answer: the summary has no field \"{}\"{}", shortened(first.field, 60),
+             didYouMean(first.field, known));
   }
   const auto right = std::ranges::count_if(
       question.options, [&](const Question::Option& option) { return option.isRightIn(run); });

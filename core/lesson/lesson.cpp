@@ -1,5 +1,6 @@
 #include "core/lesson/lesson.h"
 
+#include "core/base/spelling.h"
 #include "core/edit/parts.h"
 #include "core/edit/source_map.h"
 #include "core/scenario/document.h"
@@ -12,8 +13,7 @@ constexpr std::size_t kMostChoices = 26;
 
 Kind kindNamed(std::string_view name) {
   if (const std::optional<Kind> kind = valueNamed<Kind>(name)) return *kind;
-  refuse("\"{}\" is not a kind of event; did you mean \"{}\"?", shortened(name, 60),
-         nearest(name, kNamesOf<Kind>));
+  refuse("\"{}\" is not a kind of event{}", shortened(name, 60), didYouMean(name, kNamesOf<Kind>));
 }
 
 Question readQuestion(const Fields& fields) {

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/lesson/lesson.h"
 #include "core/runfile/run_file.h"
 #include "core/scenario/load.h"
@@ -73,7 +74,7 @@ Input openInput(const std::string& name, Progress* progress) {
       if (resource.folder == "lessons") lessons.push_back(lessonNameOf(resource));
     }
     if (name.find_first_of("./") == std::string::npos)
-      refuse("there is no such file or lesson; did you mean the lesson \"{}\"?", nearest(name, lessons));
+      refuse("there is no such file or lesson{}", didYouMean(name, lessons));
   }
   std::string text = readScenarioFile(name);
   if (!isRunFile(name, text)) return {std::move(text)};

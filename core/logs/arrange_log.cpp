@@ -22,7 +22,7 @@ Field requiredField(const LogRecords& records, const std::string& name) {
   for (std::uint32_t record = 0; mayHaveTitle && record < std::min(records.size(), kLongestTitle); ++record) {
     for (Field field = 0; field < records.fields.size(); ++field) {
       if (lowered(records.cell(record, field)) == lowered(name))
-        refuseAt(records.lineOf(record), "the header is here, below a title; remove the lines above it");
+        refuseAt(records.lines[record], "the header is here, below a title; remove the lines above it");
     }
   }
   try {
@@ -30,6 +30,18 @@ Field requiredField(const LogRecords& records, const std::string& name) {
   } catch (const InputError& error) {
     throw InputError(error.what(), records.headerLine);
   }
+}
+
+/// Numbers may count from any start, so a unit that makes them no dates is only doubted.
+std::string doubtAboutUnit(const LogRecords& records, const LogSpec& spec) {
+  const auto isDateIn = [&](Micros unit) {
+    return isLikelyDate(TimeReader(unit).read(records.cell(0, records.fieldNamed(spec.time))).value_or(0));
+  };
+  const auto* likely = std::ranges::find_if(kLogUnits, isDateIn, &LogUnit::length);
+  return likely == kLogUnits.end() || isDateIn(spec.unit)
+             ? ""
+             : say("the times in {} fall in 1970, so their unit is probably {}", shortened(spec.time, 60),
+                   likely->name);
 }
 
 /// Finds each record's time and fact. It notes the first record that lacks either, whichever thread meets it.
@@ -79,8 +91,8 @@ class Arranger {
       const std::optional<Micros> time = reader.read(text);
       if (!time)
         return InputError(say("{} {}", shortened(records_.fields[time_], 60), reader.whyNot(text)),
-                          records_.lineOf(record));
-      rows_[record] = {.offset = *time, .record = record, .line = records_.lineOf(record)};
+                          records_.lines[record]);
+      rows_[record] = {.offset = *time, .record = record, .line = records_.lines[record]};
     }
     return std::nullopt;
   }
@@ -102,7 +114,7 @@ class Arranger {
         if (trimmed(cell).empty())
           return InputError(say("{} is empty, so it is not known which fact this row announces",
                                 shortened(records_.fields[field], 60)),
-                            records_.lineOf(record));
+                            records_.lines[record]);
         // A byte that UTF-8 does not have keeps the fields apart.
         (text += cell) += '\xFF';
       }
@@ -127,6 +139,7 @@ SharedLog arrangeLog(const SharedRecords& records, const LogSpec& spec, Progress
   if (spec.fact.empty()) refuse("name at least one field that tells one fact from another");
   RequestLog log{spec, Arranger(*records, spec, progress).arrange(), records};
   log.linkRepeats();
+  log.warning = doubtAboutUnit(*records, spec);
   return std::make_shared<const RequestLog>(std::move(log));
 }
 

@@ -1,7 +1,11 @@
 #include <csv.h>
 
+#include <algorithm>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -36,15 +40,11 @@ void requireUtf8(std::string_view line, int number) {
   }
 }
 
-/// libcsv gets a line at a time, so that each row knows where it began.
-class CsvReader {
+/// libcsv gets a line at a time, so that each row knows where it began. Cells are written from `out` on, over
+/// text that has been read. Two readers work side by side, so they share no cache line.
+class alignas(64) CsvReader {
  public:
-  /// With a `header`, it reads on from where that one stopped.
-  explicit CsvReader(char delimiter, const CsvReader* header = nullptr) {
-    if (header) {
-      records_.fields = header->records_.fields;
-      records_.headerLine = header->records_.headerLine;
-    }
+  CsvReader(char delimiter, char* out) : out_(out) {
     constexpr std::size_t kGrowth = std::size_t{1} << 20U;
     csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
@@ -55,6 +55,9 @@ class CsvReader {
   ~CsvReader() { csv_free(&parser_); }
 
   LogRecords& records() { return records_; }
+
+  /// Of all its cells.
+  std::uint32_t length() const { return records_.cellEnds.empty() ? 0 : records_.cellEnds.back(); }
 
   void readHeader(LogLines& lines) {
     while (records_.fields.empty() && readLine(lines)) {
@@ -74,9 +77,10 @@ class CsvReader {
     if (line.empty()) return false;
     requireUtf8(line, lines.number());
     if (line_ == 0 && !trimmed(line).empty()) line_ = lines.number();
+    const bool isJson = line.starts_with('{');
     if (csv_parse(&parser_, line.data(), line.size(), onCell, onRow, this) != line.size()) {
       if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-      if (line.starts_with('{'))
+      if (isJson)
         refuseAt(line_, "this is JSON, but the first line is not; remove what is above the first object");
       refuseAt(line_, "a quote is out of place{}; put the whole field in quotes, and double those inside it",
                line_ == lines.number() ? "" : say(" between here and line {}", lines.number()));
@@ -87,36 +91,30 @@ class CsvReader {
 
   static void onCell(void* text, std::size_t length, void* self) {
     CsvReader& reader = *static_cast<CsvReader*>(self);
-    reader.row_.append(static_cast<const char*>(text), length);
-    reader.ends_.push_back(reader.row_.size());
+    const std::uint32_t begin = reader.length();
+    std::copy_n(static_cast<const char*>(text), length, reader.out_ + begin);
+    reader.records_.cellEnds.push_back(begin + static_cast<std::uint32_t>(length));
   }
   static void onRow(int /*terminator*/, void* self) { static_cast<CsvReader*>(self)->complete_ = true; }
 
-  std::string_view cell(std::size_t index) const {
-    const std::size_t begin = index == 0 ? 0 : ends_[index - 1];
-    return std::string_view(row_).substr(begin, ends_[index] - begin);
-  }
-
-  /// Spreadsheets write empty columns after the last.
-  std::size_t filledCells() const {
-    return static_cast<std::size_t>(std::ranges::find(ends_, row_.size()) - ends_.begin()) + 1;
-  }
-
   void takeRow() {
     if (!std::exchange(complete_, false)) return;
-    if (!row_.empty()) records_.fields.empty() ? takeHeader() : takeRecord();
-    row_.clear();
-    ends_.clear();
+    const auto earlierCells = [&] { return records_.lines.size() * records_.fields.size(); };
+    const std::span ends = std::span(records_.cellEnds).subspan(earlierCells());
+    if (length() > (records_.lines.empty() ? 0 : records_.cellEnds[earlierCells() - 1]))
+      records_.fields.empty() ? takeHeader(ends) : takeRecord(ends);
+    records_.cellEnds.resize(earlierCells());
     line_ = 0;
   }
 
-  void takeHeader() {
-    const std::size_t count = filledCells();
+  void takeHeader(std::span<const std::uint32_t> ends) {
+    // Spreadsheets write empty columns after the last.
+    const auto count = static_cast<std::size_t>(std::ranges::find(ends, length()) - ends.begin()) + 1;
     if (count > limit::kLogFields)
       refuseAt(line_, "a log may have at most {} fields", grouped(limit::kLogFields));
     for (std::size_t index = 0; index < count; ++index) {
-      const std::string name =
-          trimmed(cell(index)).empty() ? say("column {}", index + 1) : std::string(trimmed(cell(index)));
+      const std::string_view cell = trimmed({out_ + (index == 0 ? 0 : ends[index - 1]), out_ + ends[index]});
+      const std::string name = cell.empty() ? say("column {}", index + 1) : std::string(cell);
       if (std::ranges::count(records_.fields, name) > 0)
         refuseAt(line_, "the header has \"{}\" twice; the first line must give each field a name of its own",
                  shortened(name, 60));
@@ -125,25 +123,23 @@ class CsvReader {
     records_.headerLine = line_;
   }
 
-  void takeRecord() {
+  void takeRecord(std::span<const std::uint32_t> ends) {
     const std::size_t count = records_.fields.size();
-    if (ends_.size() < count || ends_[count - 1] != row_.size()) {
+    if (ends.size() < count || ends[count - 1] != length()) {
       refuseAt(line_, "this row has {}, but the header on line {} names {}{}",
-               counted(std::ssize(ends_), "field", "fields"), records_.headerLine, count,
-               ends_.size() > count && std::cmp_less(line_, kLongestTitle)
+               counted(std::ssize(ends), "field", "fields"), records_.headerLine, count,
+               ends.size() > count && std::cmp_less(line_, kLongestTitle)
                    ? "; remove any title above the header"
                    : "");
     }
-    for (LogRecords::Field field = 0; field < count; ++field) records_.addCell(field, cell(field));
-    records_.endRecord(line_);
+    records_.lines.push_back(line_);
   }
 
   csv_parser parser_{};
   LogRecords records_;
-  /// The row in hand: the line that it began on, its cells one after the other, and where each ends.
+  char* out_;
+  /// Where the row in hand began.
   int line_ = 0;
-  std::string row_;
-  std::vector<std::size_t> ends_;
   bool complete_ = false;
 };
 
@@ -158,7 +154,8 @@ std::size_t middleRowOf(std::string_view text) {
 
 }  // namespace
 
-LogRecords readCsvRecords(std::string_view text, Progress* progress) {
+LogRecords readCsvRecords(LogRecords::Bytes bytes, Progress* progress) {
+  const std::string_view text = bytes;
   const std::size_t middle = middleRowOf(text);
   const std::array halves{text.substr(0, middle), text.substr(middle)};
   std::array<std::size_t, 2> counts{};
@@ -166,16 +163,17 @@ LogRecords readCsvRecords(std::string_view text, Progress* progress) {
   checkLineCount(counts[0] + counts[1]);
 
   const char delimiter = delimiterOf(LogLines(text, nullptr));
-  CsvReader first(delimiter);
+  CsvReader first(delimiter, bytes.data());
+  CsvReader second(delimiter, bytes.data() + middle);
+  LogRecords& all = first.records();
+  LogRecords& rest = second.records();
   LogLines lines(halves[0], progress);
   first.readHeader(lines);
-  const std::size_t fields = first.records().fields.size();
-  const auto reserve = [&](CsvReader& reader, std::size_t bytes, std::size_t rows) {
-    reader.records().reserve(bytes, rows, std::min(bytes, rows * fields));
-  };
-  reserve(first, text.size(), counts[0] + counts[1]);
-  CsvReader second(delimiter, &first);
-  reserve(second, halves[1].size(), counts[1]);
+  rest = all;
+  for (const auto& [records, rows] : {std::pair(&all, counts[0] + counts[1]), std::pair(&rest, counts[1])}) {
+    records->lines.reserve(rows);
+    records->cellEnds.reserve(std::min(text.size(), rows * all.fields.size()));
+  }
 
   // An error in the first half is the one to tell, whichever is met sooner.
   std::optional<InputError> laterError;
@@ -192,9 +190,15 @@ LogRecords readCsvRecords(std::string_view text, Progress* progress) {
     }
   });
   if (laterError) throw InputError(*laterError);
-  if (first.records().fields.empty()) return std::move(second.records());
-  first.records().append(second.records());
-  return std::move(first.records());
+
+  const std::uint32_t length = first.length();
+  std::memmove(bytes.data() + length, bytes.data() + middle, second.length());
+  for (const std::uint32_t end : rest.cellEnds) all.cellEnds.push_back(length + end);
+  all.lines.insert(all.lines.end(), rest.lines.begin(), rest.lines.end());
+  all.fields = rest.fields;
+  all.headerLine = rest.headerLine;
+  all.bytes = std::move(bytes);
+  return std::move(all);
 }
 
 }  // namespace idem

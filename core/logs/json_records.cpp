@@ -20,8 +20,9 @@ class Flattener : public nlohmann::json::json_sax_t {
     if (!line.starts_with('{')) refuseAt(line_, "expected one JSON object on each line");
     path_.clear();
     nlohmann::json::sax_parse(line, this);
-    records_.addCell(LogRecords::kWholeRecord, line);
-    records_.endRecord(line_);
+    addCell(LogRecords::kWholeRecord, line);
+    records_.recordEnds.push_back(static_cast<std::uint32_t>(records_.cellEnds.size()));
+    records_.lines.push_back(line_);
   }
 
   bool null() override { return add(""); }
@@ -79,8 +80,14 @@ class Flattener : public nlohmann::json::json_sax_t {
     if (added) records_.fields.push_back(path_);
     if (known_.size() > limit::kLogFields)
       refuseAt(line_, "a log may have at most {} fields", grouped(limit::kLogFields));
-    records_.addCell(entry->second, text);
+    addCell(entry->second, text);
     return true;
+  }
+
+  void addCell(LogRecords::Field field, std::string_view text) {
+    records_.bytes += text;
+    records_.cellEnds.push_back(static_cast<std::uint32_t>(records_.bytes.size()));
+    records_.cellFields.push_back(field);
   }
 
   LogRecords& records_;
@@ -95,9 +102,9 @@ class Flattener : public nlohmann::json::json_sax_t {
 }  // namespace
 
 LogRecords readJsonRecords(std::string_view text, Progress* progress) {
-  const std::size_t count = countLines(text);
   LogRecords records;
-  records.reserve(2 * text.size(), count, count);
+  records.lines.reserve(countLines(text));
+  records.bytes.reserve(2 * text.size());
   LogLines lines(text, progress);
   Flattener flattener(records);
   for (std::string_view line = lines.next(); !line.empty(); line = lines.next()) {

@@ -45,7 +45,8 @@ inline constexpr std::uint32_t kLongestTitle = 20;
 void checkLineCount(std::size_t lines);
 std::size_t countLines(std::string_view text);
 
-LogRecords readCsvRecords(std::string_view text, Progress* progress);
+/// The cells take the place of the text, so that a large log needs its memory only once.
+LogRecords readCsvRecords(LogRecords::Bytes bytes, Progress* progress);
 LogRecords readJsonRecords(std::string_view text, Progress* progress);
 
 }  // namespace idem

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fstream>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
@@ -19,11 +20,14 @@ std::size_t countLines(std::string_view text) {
   return count;
 }
 
-LogRecords parseLog(std::string_view text, Progress* progress) {
+namespace {
+
+LogRecords recordsOf(LogRecords::Bytes bytes, Progress* progress) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::string_view kBlank = " \t\r\n";
   constexpr std::size_t kGlance = 4096;
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (bytes.starts_with(kByteOrderMark)) bytes.erase(0, kByteOrderMark.size());
+  const std::string_view text = bytes;
   if (text.substr(0, kGlance).find('\0') != std::string_view::npos)
     refuseAt(1, "this is not UTF-8 text; unpack it, or save it as CSV in UTF-8");
   const std::string_view start = text.substr(std::min(text.find_first_not_of(kBlank), text.size()));
@@ -31,9 +35,15 @@ LogRecords parseLog(std::string_view text, Progress* progress) {
     refuseAt(1, "this is one JSON list; a log has one object on each line, as `jq -c '.[]'` writes it");
 
   LogRecords records =
-      start.starts_with('{') ? readJsonRecords(text, progress) : readCsvRecords(text, progress);
+      start.starts_with('{') ? readJsonRecords(text, progress) : readCsvRecords(std::move(bytes), progress);
   if (records.size() == 0) refuse("the log has no rows");
   return records;
+}
+
+}  // namespace
+
+LogRecords parseLog(std::string_view text, Progress* progress) {
+  return recordsOf(LogRecords::Bytes(text), progress);
 }
 
 LogRecords readLog(const std::filesystem::path& path, Progress* progress) {
@@ -45,11 +55,10 @@ LogRecords readLog(const std::filesystem::path& path, Progress* progress) {
            error == std::errc::not_supported ? "it is not a regular file" : error.message());
   if (size > limit::kLogBytes) refuse("a log may have at most {} GiB", limit::kLogBytes >> 30U);
 
-  const auto release = [size](void* memory) { freeBig(memory, size); };
-  const std::unique_ptr<char, decltype(release)> bytes(static_cast<char*>(allocateBig(size)), release);
-  if (!std::ifstream(path, std::ios::binary).read(bytes.get(), static_cast<std::streamsize>(size)))
+  LogRecords::Bytes bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))
     refuse("cannot be read: {}", std::generic_category().message(errno));
-  return parseLog({bytes.get(), size}, progress);
+  return recordsOf(std::move(bytes), progress);
 }
 
 bool isLogFile(const std::filesystem::path& path) {

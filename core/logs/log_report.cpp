@@ -64,7 +64,7 @@ std::string LogReport::describeRows() const {
             lateness.size() < 100 ? "" : say(" 99% within {},", durationLabel(percentileOf(lateness, 99))),
             durationLabel(lateness.back()));
   }
-  return text;
+  return trial.log->warning.empty() ? text : say("{} But {}.", text, trial.log->warning);
 }
 
 std::string LogReport::describeOutcome() const {

@@ -8,6 +8,12 @@
 
 namespace idem {
 
+/// Whether a time since 1970 falls between 2001 and 2096, as that of a request would.
+inline bool isLikelyDate(Micros time) {
+  constexpr Micros kEarliest = 1'000'000'000 * kSecond;
+  return time >= kEarliest && time < 4 * kEarliest;
+}
+
 /// Reads the times of a log, as microseconds since 1970.
 class TimeReader {
  public:

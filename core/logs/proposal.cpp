@@ -39,8 +39,6 @@ bool holdsAtTheStart(const LogRecords& records, const std::string& name, Test te
 }
 
 void proposeTime(const LogRecords& records, LogSpec& spec) {
-  // A number is taken to be in the unit that puts it between 2001 and 2096.
-  constexpr Micros kEarliest = 1'000'000'000 * kSecond;
   const auto isNamedLikeTime = [](const std::string& name) {
     return hasAnyOf(name, {"time", "date", " ts ", " at "});
   };
@@ -52,7 +50,7 @@ void proposeTime(const LogRecords& records, LogSpec& spec) {
       TimeReader reader(unit);
       const auto isTime = [&](std::string_view text) {
         const std::optional<Micros> time = reader.read(text);
-        return time && (unit == 0 || (*time >= kEarliest && *time < 4 * kEarliest));
+        return time && (unit == 0 || isLikelyDate(*time));
       };
       if (!holdsAtTheStart(records, name, isTime)) continue;
       spec.time = name;

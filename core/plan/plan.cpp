@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "core/base/error.h"
+#include "core/base/spelling.h"
 #include "core/plan/request_log.h"
 
 namespace idem {
@@ -11,15 +12,13 @@ namespace {
 
 template <class Named>
 std::size_t indexOfName(const std::vector<Named>& all, std::string_view name, std::string_view what) {
-  constexpr std::size_t kMostListed = 6;
   const auto found = std::ranges::find(all, name, &Named::name);
   if (found != all.end()) return static_cast<std::size_t>(found - all.begin());
-  if (all.empty()) refuse("there is no {} named \"{}\"", what, shortened(name, 60));
+
   std::vector<std::string_view> names;
   names.reserve(all.size());
   for (const Named& each : all) names.push_back(each.name);
-  refuse("there is no {} named \"{}\"; the scenario has {}", what, shortened(name, 60),
-         names.size() > kMostListed ? say("\"{}\" and others", nearest(name, names)) : joined(names, ", "));
+  refuse("there is no {} named \"{}\"{}", what, shortened(name, 60), didYouMean(name, names));
 }
 
 }  // namespace

@@ -15,17 +15,24 @@
 namespace idem {
 
 /// The fields of a log's records, in file order.
-class LogRecords {
- public:
+struct LogRecords {
   using Field = std::uint32_t;
+  using Bytes = std::basic_string<char, std::char_traits<char>, BigAllocator<char>>;
   /// Holds a record of JSON Lines as it was written.
   static constexpr Field kWholeRecord = 0xFFFFFFFF;
 
   std::vector<std::string> fields;
   /// 0 for JSON Lines.
   int headerLine = 0;
+  BigVector<int> lines;
+  /// The cells one after the other, and where each ends.
+  Bytes bytes;
+  BigVector<std::uint32_t> cellEnds;
+  /// Each cell's field, and each record's end among the cells. Empty for CSV, which has every field in order.
+  BigVector<Field> cellFields;
+  BigVector<std::uint32_t> recordEnds;
 
-  std::uint32_t size() const { return static_cast<std::uint32_t>(records_.size()); }
+  std::uint32_t size() const { return static_cast<std::uint32_t>(lines.size()); }
   /// In any letter case, if none has the very same.
   std::optional<Field> findField(std::string_view name) const;
   /// Throws InputError, without a line, and suggests the nearest name.
@@ -33,32 +40,6 @@ class LogRecords {
   /// Empty if the record has no such field.
   std::string_view cell(std::uint32_t record, Field field) const;
   std::string json(std::uint32_t record) const;
-  int lineOf(std::uint32_t record) const { return records_[record].line; }
-
-  void reserve(std::size_t bytes, std::size_t records, std::size_t cells);
-  void addCell(Field field, std::string_view text) {
-    bytes_.append(text);
-    cells_.push_back({field, static_cast<std::uint32_t>(bytes_.size())});
-  }
-  /// Makes a record of the cells that were added since the last.
-  void endRecord(int line) { records_.push_back({line, static_cast<std::uint32_t>(cells_.size())}); }
-
-  /// Adds the records of a later part of the file, which has the same fields.
-  void append(const LogRecords& later);
-
- private:
-  struct Cell {
-    Field field;
-    std::uint32_t end;
-  };
-  struct Record {
-    int line;
-    std::uint32_t endCell;
-  };
-
-  std::basic_string<char, std::char_traits<char>, BigAllocator<char>> bytes_;
-  BigVector<Cell> cells_;
-  BigVector<Record> records_;
 };
 
 /// The operations of a send that replays a log.
@@ -78,6 +59,8 @@ struct RequestLog {
   BigVector<Row> rows;
   /// None in a run file, which holds the payloads that were sent.
   std::shared_ptr<const LogRecords> records;
+  /// What is probably not meant, or nothing.
+  std::string warning = {};
 
   /// Sets each `next` from the rows' `first`.
   void linkRepeats();

@@ -3,6 +3,7 @@
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/plan/routes.h"
 
 namespace idem {
@@ -172,7 +173,7 @@ std::string describeUnreached(const Plan& plan, NodeId service) {
   if (byLikelihood.empty()) return text;
   const std::vector<std::string_view> names(byLikelihood.begin()->second.begin(),
                                             byLikelihood.begin()->second.end());
-  return say("{}; did you mean \"{}\"?", text, shortened(nearest(name, names), 60));
+  return text + didYouMean(name, names);
 }
 
 }  // namespace idem

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/scenario/conditions.h"
 #include "core/scenario/payload_reader.h"
 
@@ -98,19 +99,18 @@ Fields::Fields(Sheet sheet, const toml::node& table, Section section, std::strin
 }
 
 void Fields::refuseUnknown(const toml::key& key) const {
-  const int line = static_cast<int>(key.source().begin.line);
   std::vector<std::string_view> known;
   for (const Setting& setting : settingsOf(section_)) known.push_back(setting.key);
-  std::string message = say("unknown key \"{}\"{}; the nearest known key is \"{}\"", shortened(key.str(), 60),
-                            path_.empty() ? "" : say(" in {}", path_), nearest(key.str(), known));
-  if (findSetting(section_, "retry") && findSetting(Section::retry, key.str())) {
-    message += say(", or write retry.{}", key.str());
-  } else if (section_ == Section::service && findSetting(Section::delivery, key.str())) {
-    message += say(", or write delivery.{}", key.str());
-  } else if (section_ != Section::top && findSetting(Section::top, key.str())) {
-    message += say(", or move \"{}\" above the first table", key.str());
+  std::string advice = didYouMean(key.str(), known);
+  if (section_ != Section::top && findSetting(Section::top, key.str()))
+    advice = say("; move it above the first table");
+  if (section_ == Section::send && key == "to") advice = say("; a send goes where its client or app does");
+  for (const Section inner : {Section::delivery, Section::retry}) {
+    if (findSetting(section_, nameOf(inner)) && findSetting(inner, key.str()))
+      advice = say("; write {}.{}", nameOf(inner), key.str());
   }
-  throw InputError(message, line);
+  refuseAt(static_cast<int>(key.source().begin.line), "unknown key \"{}\"{}{}", shortened(key.str(), 60),
+           path_.empty() ? "" : say(" in {}", path_), advice);
 }
 
 void Fields::checkConditions() const {
@@ -226,10 +226,8 @@ std::size_t Fields::choiceIndex(std::string_view key) const {
   for (const Choice& choice : findSetting(section_, key)->choices) names.push_back(choice.name);
   const std::string word = choiceSpelling(text(key));
   const auto found = std::ranges::find(names, word);
-  if (found == names.end()) {
-    refuseKey(key, "\"{}\" is not known; did you mean \"{}\"? The choices are {}", shortened(text(key), 60),
-              nearest(word, names), joined(names, ", "));
-  }
+  if (found == names.end())
+    refuseKey(key, "\"{}\" is not known{}", shortened(text(key), 60), didYouMean(word, names));
   return static_cast<std::size_t>(found - names.begin());
 }
 

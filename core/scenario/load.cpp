@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/base/spelling.h"
+#include "core/plan/request_log.h"
 #include "core/plan/routes.h"
 #include "core/scenario/bounds.h"
 #include "core/scenario/map_places.h"
@@ -14,8 +16,7 @@ namespace {
 void checkExpectedName(const toml::node& node, std::string_view name,
                        std::span<const std::string_view> known) {
   if (std::ranges::find(known, name) != known.end()) return;
-  refuseAt(lineOf(node), "unknown key \"{}\" in expect{}", shortened(name, 60),
-           known.empty() ? "" : say("; the nearest known key is \"{}\"", nearest(name, known)));
+  refuseAt(lineOf(node), "unknown key \"{}\" in expect{}", shortened(name, 60), didYouMean(name, known));
 }
 
 const toml::table& expectedTable(const toml::node& node) {
@@ -104,6 +105,10 @@ void findWarnings(Plan& plan) {
         {static_cast<int>(std::ranges::count(before, '\n')) + 1,
          "this comment has a line separator (U+2028), and what follows it is still comment"});
     break;
+  }
+  if (plan.sends.empty()) plan.warnings.push_back({1, "nothing is sent; add a [send.NAME]"});
+  for (const SendPlan& send : plan.sends) {
+    if (send.log && !send.log->warning.empty()) plan.warnings.push_back({send.line, send.log->warning});
   }
   std::vector<bool> judges(plan.nodes.size());
   for (const Station& station : plan.stations) {

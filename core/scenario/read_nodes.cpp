@@ -2,6 +2,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/scenario/preset.h"
 #include "core/scenario/readers.h"
 
@@ -195,9 +196,8 @@ StationId Draft::stationAt(const Fields& fields, NodeId receiver) {
     for (const Station& each : plan.stations) {
       if (each.node == receiver) known.push_back(each.name);
     }
-    fields.refuseKey("channel", "{0} has no endpoint \"{1}\"; add [gateway.{0}.endpoint.{1}]{2}", node.name,
-                     shortened(channel, 60),
-                     known.empty() ? "" : say(" or use \"{}\"", nearest(channel, known)));
+    fields.refuseKey("channel", "there is no [gateway.{}.endpoint.{}]{}", node.name, shortened(channel, 60),
+                     didYouMean(channel, known));
   }
   return fields.blame("channel",
                       [&] { return station(receiver, node.kind == NodeKind::service ? "" : channel); });

@@ -3,6 +3,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/plan/request_log.h"
 #include "core/plan/routes.h"
 #include "core/scenario/readers.h"
@@ -224,7 +225,7 @@ void checkPlaceholders(const Fields& fields, const Template& key, const PayloadT
     known.reserve(payload->fields.size());
     for (const auto& [name, value] : payload->fields) known.push_back(name);
     fields.refuseKey("key", "the payload has no field \"{}\"{}", shortened(part.text, 60),
-                     known.empty() ? "" : say("; did you mean \"{}\"?", nearest(part.text, known)));
+                     didYouMean(part.text, known));
   }
 }
 

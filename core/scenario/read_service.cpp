@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/base/limits.h"
+#include "core/base/spelling.h"
 #include "core/scenario/readers.h"
 
 namespace idem {
@@ -17,8 +18,7 @@ Step parseStep(std::string_view text) {
     if (const std::size_t space = name.find(' '); !part && space != std::string::npos)
       refuse("unknown step \"{}\"; did you mean \"call {}\"?", shortened(name, 60),
              shortened(trimmed(trimmed(word).substr(space)), 60));
-    if (!part)
-      refuse("unknown step \"{}\"; did you mean \"{}\"?", shortened(name, 60), nearest(name, kNamesOf<Part>));
+    if (!part) refuse("unknown step \"{}\"{}", shortened(name, 60), didYouMean(name, kNamesOf<Part>));
     if (name == nameOf(Part::call)) refuse("say what it calls, as in \"call psp\"");
     if (traitsOf(*part).standsAlone && contains(text, "+"))
       refuse("\"{}\" is a step of its own, and cannot be joined with +", nameOf(*part));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/error.h"
+#include "core/base/spelling.h"
 #include "core/base/text.h"
 
 namespace idem {
@@ -51,8 +52,7 @@ void Threshold::check(const Plan& plan) const {
   std::vector<std::string_view> known{kViolationRate, kUndeliveredRate};
   known.insert(known.end(), names.begin(), names.end());
   if (std::ranges::count(known, measure) == 0)
-    refuse("a sweep does not measure \"{}\"; the nearest is \"{}\"", shortened(measure, 60),
-           nearest(measure, known));
+    refuse("a sweep does not measure \"{}\"{}", shortened(measure, 60), didYouMean(measure, known));
 }
 
 std::vector<std::string> Threshold::breaches(const SweepSpec& spec,

@@ -47,6 +47,11 @@ class CommandLineTest : public Suite {
     writeFile(terminal.path("bad.toml"), "[broker.bus]\nwindw = '5m'\n");
     QCOMPARE(terminal.run({"run", "bad.toml"}), 2);
     VERIFY_HAS(terminal.err, "bad.toml:2: unknown key \"windw\"");
+    QCOMPARE(terminal.run({"explor", "bad.toml"}), 2);
+    VERIFY_HAS(terminal.err, "there is no command \"explor\"; did you mean \"explore\"?");
+    writeFile(terminal.path("idle.toml"), "[broker.bus]\n");
+    terminal.run({"check", "idle.toml"});
+    VERIFY_HAS(terminal.err, "idle.toml:1: warning: nothing is sent");
     for (const QStringList& arguments :
          QList<QStringList>{{"run", "missing.toml"},
                             {"run"},

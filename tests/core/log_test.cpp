@@ -109,6 +109,18 @@ class LogTest : public Suite {
              "0:0:1 0:1:3 1:1:2 ");
   }
 
+  static void datesInTheWrongUnitAreDoubted() {
+    const auto warningOn = [](const char* time, Micros unit) {
+      return logOfText(say("time,id\n{},a\n", time), unit)->warning;
+    };
+    QCOMPARE(warningOn("1772359200", kMillisecond),
+             "the times in time fall in 1970, so their unit is probably s");
+    VERIFY_HAS(warningOn("1772359200000", 1), "probably ms");
+    QCOMPARE(warningOn("1772359200", kSecond) + warningOn("1500", kMillisecond) + warningOn("1970-01-21", 0),
+             "");
+    VERIFY_HAS(planOfLogCase("json-lines", {"send.pay.log.unit=us"})->warnings.at(0).text, "probably ms");
+  }
+
   static void rowsKeepTheirLinesWhereverTheFileIsHalved() {
     for (int blanks = 0; blanks < 80; ++blanks) {
       const std::string text =
@@ -116,7 +128,7 @@ class LogTest : public Suite {
       const LogRecords records = parseLog(text);
       std::string read;
       for (std::uint32_t record = 0; record < records.size(); ++record)
-        read += fmt::format("{}:{} ", records.lineOf(record) - blanks, records.cell(record, 1));
+        read += fmt::format("{}:{} ", records.lines[record] - blanks, records.cell(record, 1));
       QCOMPARE(read, "2:a\n\"\nb 5:c 6:d\ne 8:f ");
       VERIFY_HAS(refusalOf([&] { parseLog(replaced(text, "2,c", "2") + ",g"); }),
                  fmt::format("f:{}: this row has 1 field", blanks + 5));
@@ -153,7 +165,7 @@ class LogTest : public Suite {
              {"Requests of March\n" + start, "remove any title above the header"},
              {"Requests of March,,\n" + start, "remove any title above the header"},
              {"Requests,of,March\n" + start, "f:2: the header is here, below a title"},
-             {"when,id\n2026-03-01,a\n", "f:1: the log has no field \"time\"; it has when, id"},
+             {"when,id\n2026-03-01,a\n", "f:1: the log has no field \"time\"; choose from when, id"},
              {"time,id,id\n2026-03-01,a,b\n", "f:1: the header has \"id\" twice"},
              {"time,id\n", "f: the log has no rows"},
              {"{\"id\":1}\n{\"id\":\n", "f:2: the JSON breaks off"},

@@ -41,8 +41,9 @@ class ScenarioTest : public Suite {
 
   static void mistakesAreNamedWithTheirLine() {
     const std::vector<std::pair<std::string, const char*>> wrong{
-        {"cuont = 2", "f:6: unknown key \"cuont\" in send.pay; the nearest known key is \"count\""},
-        {"seed = 2", "move \"seed\" above the first table"},
+        {"cuont = 2", "f:6: unknown key \"cuont\" in send.pay; did you mean \"count\"?"},
+        {"[queue.q]", "f:6: unknown key \"queue\"; choose from title, description,"},
+        {"seed = 2", "move it above the first table"},
         {"key = “k”", "straight quotes"},
         {"at = 5s", "need quotes"},
         {"count = 1.5", "f:6: send.pay.count: expected a whole number"},
@@ -68,8 +69,7 @@ class ScenarioTest : public Suite {
         {"[[fault]]\nop = 'pay#1'\ndo = 'lose-request'\nby = '1s'", "f:9: fault.by: does not go with"},
         {"[service.s]\nsubscribes = 'bus/events'\nto = 'bus'", "in a circle"},
         {"[service.s]\nsubscribes = 'bus/events'\nguard = 'token'", "direct calls only"},
-        {"[expect]\nnode.bus.stroed = 1",
-         "f:7: unknown key \"stroed\" in expect; the nearest known key is \"stored\""},
+        {"[expect]\nnode.bus.stroed = 1", "f:7: unknown key \"stroed\" in expect; did you mean \"stored\"?"},
     };
     for (const auto& each : wrong)
       VERIFY_HAS(refusalOf([&] { loadScenario(kPublish + each.first); }), each.second);
@@ -83,8 +83,8 @@ class ScenarioTest : public Suite {
         {"delivery.batch = 10001", "it must be from 1 to 10,000"},
         {"delivery.prefetch = 0", "prefetch: 0 is out of range"},
         {"delivery.linger = 5", "needs a unit"},
-        {"delivery.resend = 'some'", "The choices are all, failed"},
-        {"delivery.timeout = '1s'", "or write retry.timeout"},
+        {"delivery.resend = 'some'", "choose from all, failed"},
+        {"delivery.timeout = '1s'", "; write retry.timeout"},
         {"delivery.retry.budget = 10", "expected a table"},
         {"delivery.retry.budget.tokens = 1000001", "from 0 to 1,000,000"},
         {"delivery.retry.budget.refill = 0.0001", "finer than a thousandth"},
@@ -100,7 +100,7 @@ class ScenarioTest : public Suite {
         {"steps = ['reply']", "does nothing"},
         {"steps = ['reply+apply']", "cannot be joined"},
         {"steps = ['cal bus']", "did you mean \"call bus\""},
-        {"batch = 10", "or write delivery.batch"},
+        {"batch = 10", "; write delivery.batch"},
     };
     for (const auto& each : wrong) {
       const std::string message = refusalOf(

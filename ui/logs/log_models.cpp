@@ -37,7 +37,7 @@ QVariant RecordsModel::data(const QModelIndex& index, int role) const {
     return static_cast<int>(index.column() == 0 ? Column::Style::number : Column::Style::code);
   if (!index.isValid() || !isTextRole(role)) return {};
   const std::uint32_t record = only_ ? (*only_)[index.row()] : index.row();
-  if (index.column() == 0) return QString::number(records_->lineOf(record));
+  if (index.column() == 0) return QString::number(records_->lines[record]);
   return role == kSharedTextRole ? words("(left out)") : toQt(records_->cell(record, index.column() - 1));
 }
 
