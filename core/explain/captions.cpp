@@ -2,6 +2,7 @@
 #include "core/explain/narrator.h"
 #include "core/plan/fault_text.h"
 
+#include "core/explain/repeat.h"
 #include "core/trace/lineage.h"
 
 namespace idem {
@@ -13,25 +14,24 @@ std::string requestCaption(const Narrator& narrator, EventId id, std::size_t key
   const SendPlan& send = run.plan().sendOf(event.op);
   const std::string key = shortened(narrator.key(event.key), keyLength);
   std::string what = key.empty() ? say("{} · no key", run.plan().messageName(event.message())) : key;
-  std::string verb = run.plan().nodes[event.peer].kind == NodeKind::broker ? say("publish") : say("call");
+  std::string verb = run.plan().nodes[event.peer].kind == NodeKind::broker ? "publish" : "call";
   if (event.item == 0 && run.nodeOf(id).kind == NodeKind::broker) {
     verb = "deliver";
     what = describeLoad(run, id);
   } else if (event.item == 0) {
-    verb = send.mode == Mode::batch ? say("batch") : say("transaction");
+    verb = send.mode == Mode::batch ? "batch" : "transaction";
     what = run.plan().opName(event.op);
   } else if (event.gid != 0) {
-    verb = (event.gid & kReceiptGid) != 0 ? say("hand off") : say("deliver");
+    verb = (event.gid & kReceiptGid) != 0 ? "hand off" : "deliver";
     what = gidText(event.gid);
   } else if (send.operatorCall) {
-    verb = fmt::format("{} {}", send.operatorCall->executes ? say("execute") : say("preview"),
+    verb = fmt::format("{} {}", send.operatorCall->executes ? "execute" : "preview",
                        nameOf(send.operatorCall->action));
   }
   const Kind before =
       run[run[event.cause].kind == Kind::fetchReturned ? run[run[event.cause].cause].cause : event.cause]
           .kind;
-  const bool retry = before == Kind::backoff || before == Kind::timedOut || before == Kind::errorReceived;
-  return fmt::format("{} {}", retry ? say("retry") : verb, what);
+  return fmt::format("{} {}", leadsToRetry(before) ? "retry" : verb, what);
 }
 
 std::string effectName(const Event& event, const NodePlan& node) {
@@ -39,13 +39,13 @@ std::string effectName(const Event& event, const NodePlan& node) {
   if (!node.does.empty() && event.reason != Reason::noRows) return shortened(node.does, 40);
   switch (service.effect) {
     case Effect::debit: return say("debited {}", service.amount);
-    case Effect::external: return say("acted outside");
-    case Effect::read: return say("read");
-    case Effect::set: return event.reason == Reason::noRows ? say("set, no change") : say("set");
-    case Effect::remove: return event.reason == Reason::noRows ? say("deleted 0 rows") : say("deleted");
+    case Effect::external: return "acted outside";
+    case Effect::read: return "read";
+    case Effect::set: return event.reason == Reason::noRows ? "set, no change" : "set";
+    case Effect::remove: return event.reason == Reason::noRows ? "deleted 0 rows" : "deleted";
     case Effect::insert: break;
   }
-  return say("applied");
+  return "applied";
 }
 
 std::string lossCaption(const Event& event, const std::string& packet) {
@@ -59,24 +59,24 @@ Caption packetCaption(const Narrator& narrator, EventId id) {
       narrator.run().plan().nodes[event.kind == Kind::fetchSent ? event.peer : event.node].service.ledger ==
       Ledger::tokens;
   switch (event.kind) {
-    case Kind::requestCopied: return {say("network copy"), Tone::notice};
-    case Kind::requestLost: return {lossCaption(event, say("request")), Tone::bad};
-    case Kind::responseLost: return {lossCaption(event, say("response")), Tone::bad};
+    case Kind::requestCopied: return {"network copy", Tone::notice};
+    case Kind::requestLost: return {lossCaption(event, "request"), Tone::bad};
+    case Kind::responseLost: return {lossCaption(event, "response"), Tone::bad};
     case Kind::responseSent:
-      if (event.reason != Reason::none) return {say("error"), Tone::bad};
+      if (event.reason != Reason::none) return {"error", Tone::bad};
       if (event.step != 0) return {"ok, before the work"};
       return {narrator.run().nodeOf(id).kind == NodeKind::broker && event.gid != 0
                   ? say("ok {}", gidText(event.gid))
-                  : say("ok")};
+                  : "ok"};
     case Kind::unconfirmed: return {"no answer awaited"};
     case Kind::unfinished:
       return {say("… {} unfinished", narrator.run().plan().messageName(event.message())), Tone::notice};
-    case Kind::responseIgnored: return {say("too late, ignored")};
-    case Kind::fetchSent: return {token ? say("get a token") : say("read the version")};
+    case Kind::responseIgnored: return {"too late, ignored"};
+    case Kind::fetchSent: return {token ? "get a token" : "read the version"};
     case Kind::fetchServed: return {token ? narrator.key(event.key) : say("version {}", event.value)};
-    case Kind::timedOut: return {say("timeout")};
+    case Kind::timedOut: return {"timeout"};
     case Kind::backoff: return {say("backoff {}", durationLabel(event.value))};
-    case Kind::gaveUp: return {say("✗ gave up"), Tone::bad};
+    case Kind::gaveUp: return {"✗ gave up", Tone::bad};
     default: return {};
   }
 }
@@ -87,15 +87,14 @@ Caption workCaption(const Narrator& narrator, EventId id) {
   const std::string gid = gidText(event.gid);
   switch (event.kind) {
     case Kind::failed:
-      return event.reason == Reason::nodeDown ? Caption{say("✗ down when due"), Tone::bad} : Caption{};
+      return event.reason == Reason::nodeDown ? Caption{"✗ down when due", Tone::bad} : Caption{};
     case Kind::crashed:
       return {std::string(trimmed(say("↯ crash {}", traitsOf(event.point()).words))), Tone::bad};
-    case Kind::restarted: return {say("restart")};
+    case Kind::restarted: return {"restart"};
     case Kind::paused: return {say("◷ pause {}", durationLabel(event.value)), Tone::notice};
-    case Kind::claimed: return {say("keys claimed")};
+    case Kind::claimed: return {"keys claimed"};
     case Kind::waiting:
-      return {node.kind == NodeKind::service ? say("… waits for the lock") : say("… waits for the key"),
-              Tone::notice};
+      return {node.kind == NodeKind::service ? "… waits for the lock" : "… waits for the key", Tone::notice};
     case Kind::stored: {
       const bool isEffect =
           !node.does.empty() && narrator.run().plan().stations[event.station].consumers.empty();
@@ -108,35 +107,34 @@ Caption workCaption(const Narrator& narrator, EventId id) {
     case Kind::swallowed: return {"error swallowed", Tone::notice};
     case Kind::suppressed:
       if (event.reason == Reason::superseded) return {"= older than the row", Tone::notice};
-      return {node.kind == NodeKind::broker ? say("= suppressed {}", gid) : say("= suppressed"),
-              Tone::notice};
+      return {node.kind == NodeKind::broker ? say("= suppressed {}", gid) : "= suppressed", Tone::notice};
     case Kind::conflict:
     case Kind::refused:
     case Kind::rejected: return {fmt::format("✗ {}", traitsOf(event.reason).words), Tone::bad};
-    case Kind::transactionCommitted: return {say("✓ transaction committed"), Tone::good};
-    case Kind::transactionAborted: return {say("✗ transaction aborted"), Tone::bad};
-    case Kind::deadLettered: return {say("✗ dead letter"), Tone::bad};
+    case Kind::transactionCommitted: return {"✓ transaction committed", Tone::good};
+    case Kind::transactionAborted: return {"✗ transaction aborted", Tone::bad};
+    case Kind::deadLettered: return {"✗ dead letter", Tone::bad};
     case Kind::committed:
-      return {event.value != 0 ? say("commit + outbox row {}", event.value) : say("commit"), Tone::good};
-    case Kind::rolledBack: return {say("✗ rolled back"), Tone::bad};
+      return {event.value != 0 ? say("commit + outbox row {}", event.value) : "commit", Tone::good};
+    case Kind::rolledBack: return {"✗ rolled back", Tone::bad};
     case Kind::rowRead: return {say("poll: row {}", event.value)};
     case Kind::marked: return {say("✓ mark row {}", event.value), Tone::good};
     case Kind::alreadyMarked: return {say("row {} was marked", event.value)};
     case Kind::parked: return {say("✗ park row {}", event.value), Tone::bad};
-    case Kind::locked: return {say("lock"), Tone::info};
+    case Kind::locked: return {"lock", Tone::info};
     case Kind::leased: return {say("lease {}", event.value), Tone::info};
-    case Kind::checked: return {say("check passed"), Tone::info};
+    case Kind::checked: return {"check passed", Tone::info};
     case Kind::applied:
       return {"+ " + effectName(event, node), event.reason == Reason::noRows ? Tone::info : Tone::good};
-    case Kind::recorded: return {say("record"), Tone::info};
+    case Kind::recorded: return {"record", Tone::info};
     case Kind::received: return {say("+ receipt {}", gid), Tone::good};
-    case Kind::noWorkflow: return {say("✗ no workflow"), Tone::bad};
-    case Kind::handedOff: return {say("✓ handed off"), Tone::good};
-    case Kind::handoffFailed: return {say("✗ handoff failed"), Tone::bad};
-    case Kind::previewed: return {say("key bound"), Tone::info};
-    case Kind::executedBefore: return {say("= already done"), Tone::notice};
+    case Kind::noWorkflow: return {"✗ no workflow", Tone::bad};
+    case Kind::handedOff: return {"✓ handed off", Tone::good};
+    case Kind::handoffFailed: return {"✗ handoff failed", Tone::bad};
+    case Kind::previewed: return {"key bound", Tone::info};
+    case Kind::executedBefore: return {"= already done", Tone::notice};
     case Kind::replayed: return {say("↻ replay {}", gid), Tone::replay};
-    case Kind::dismissed: return {say("event dismissed"), Tone::replay};
+    case Kind::dismissed: return {"event dismissed", Tone::replay};
     default: return packetCaption(narrator, id);
   }
 }

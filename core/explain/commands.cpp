@@ -33,7 +33,8 @@ Command inDatabase(std::string text, std::string result = {}) {
 class StepCommands {
  public:
   StepCommands(const Narrator& narrator, EventId id)
-      : run_(narrator.run()),
+      : narrator_(narrator),
+        run_(narrator.run()),
         id_(id),
         event_(run_[id]),
         node_(run_.nodeOf(id)),
@@ -222,11 +223,18 @@ class StepCommands {
                       rowCount(!passed));
   }
 
+  /// A row that a send names is hidden with the keys. Only one that is set has a label.
+  std::string rowName() const {
+    const Plan& plan = run_.plan();
+    if (narrator_.privacy().maskKeys && !plan.sendOf(event_.op).row.parts.empty())
+      return service_.effect == Effect::set ? narrator_.key(event_.rowSet()) : "(left out)";
+    return run_.trace().payloads.rowName({plan, run_.trace().texts}, event_.message(),
+                                         plan.factIdOf(event_.message()));
+  }
+
   Command apply() const {
     if (service_.ledger == Ledger::balance || service_.ledger == Ledger::ranks) return {};
-    const Trace& trace = run_.trace();
-    const std::string row = sqlText(trace.payloads.rowName({run_.plan(), trace.texts}, event_.message(),
-                                                           run_.plan().factIdOf(event_.message())));
+    const std::string row = sqlText(rowName());
     const std::string changed = rowCount(event_.reason != Reason::noRows);
     switch (service_.effect) {
       case Effect::debit:
@@ -259,6 +267,7 @@ class StepCommands {
     return inCache(fmt::format("DEL {}", name_), earlier.empty() ? "1" : "0");
   }
 
+  const Narrator& narrator_;
   const Run& run_;
   EventId id_;
   const Event& event_;

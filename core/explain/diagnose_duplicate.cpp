@@ -46,9 +46,7 @@ bool ofOneCall(const Run& run, EventId first, EventId second) {
     EventId request = requestOf(run, id);
     for (EventId cause = request; cause != kNoEvent;) {
       request = cause;
-      const Kind before = run[run[request].cause].kind;
-      const bool retry = before == Kind::backoff || before == Kind::timedOut || before == Kind::errorReceived;
-      cause = retry ? requestOf(run, run[request].cause) : kNoEvent;
+      cause = leadsToRetry(run[run[request].cause].kind) ? requestOf(run, run[request].cause) : kNoEvent;
     }
     return request;
   };

@@ -105,7 +105,7 @@ Explanation explainSuppression(const Narrator& narrator, EventId id) {
   const Repeat repeat = whyRepeated(narrator, narrator.run()[id].linked(), id);
   Diagnosis diagnosis{Cause::none, repeat.phrase.empty() ? "" : say("Sent again because {}.", repeat.phrase),
                       repeat.evidence};
-  return told(narrator, say("Why was this suppressed?"), std::move(diagnosis),
+  return told(narrator, "Why was this suppressed?", std::move(diagnosis),
               {narrator.run()[id].linked(), repeat.secondSource, requestOf(narrator.run(), id), id});
 }
 
@@ -130,8 +130,7 @@ Explanation explainByCauses(const Narrator& narrator, EventId id) {
   }
   const Kind kind = run[id].kind;
   const bool blocked = holds(kind, KindRow::obstacle) || kind == Kind::replayed;
-  return told(narrator, say("What led to this?"), std::move(diagnosis),
-              {blocked ? run[id].linked() : kNoEvent});
+  return told(narrator, "What led to this?", std::move(diagnosis), {blocked ? run[id].linked() : kNoEvent});
 }
 
 Explanation explainEvent(const Narrator& narrator, EventId id) {
@@ -146,8 +145,8 @@ Explanation explainEvent(const Narrator& narrator, EventId id) {
   if (run[id].mark == Mark::replay) {
     const EventId replay =
         lastOf(run, run.eventsBefore(id), [](const Event& event) { return event.kind == Kind::replayed; });
-    return told(narrator, say("Why did this run again?"),
-                {Cause::none, say("An operator replayed it on purpose, so it is no violation.")},
+    return told(narrator, "Why did this run again?",
+                {Cause::none, "An operator replayed it on purpose, so it is no violation."},
                 {effectBefore(run, id), replay, id});
   }
   return run[id].kind == Kind::suppressed ? explainSuppression(narrator, id) : explainByCauses(narrator, id);

@@ -165,16 +165,16 @@ std::string describeNode(const Plan& plan, NodeId node) {
   if (!own.does.empty()) return say("{} · {}", nameOf(own.kind), own.does);
   switch (own.kind) {
     case NodeKind::client: return say("client · {}", counted(own.retry.attempts, "try", "tries"));
-    case NodeKind::app: return own.pattern == Pattern::outbox ? say("app + outbox") : say("app · dual write");
-    case NodeKind::relay: return say("outbox relay");
+    case NodeKind::app: return own.pattern == Pattern::outbox ? "app + outbox" : "app · dual write";
+    case NodeKind::relay: return "outbox relay";
     case NodeKind::broker:
       if (own.broker.dedupe == Dedupe::key) return say("broker · keys live {}", durationLabel(own.window));
       return own.broker.dedupe == Dedupe::none ? "broker · no dedupe" : "broker · dedupes a producer";
     case NodeKind::gateway: return say("gateway · IDs live {}", durationLabel(own.window));
     case NodeKind::service: break;
   }
-  if (!own.service.guard) return say("service · own steps");
-  if (own.service.guard == Guard::none) return say("service · no guard");
+  if (!own.service.guard) return "service · own steps";
+  if (own.service.guard == Guard::none) return "service · no guard";
   return say("service · {}", nameOf(*own.service.guard));
 }
 

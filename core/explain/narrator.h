@@ -68,7 +68,7 @@ std::string describeBreach(const Plan& plan, const Summary& summary, std::span<c
 bool breaksPromise(const Plan& plan, const Finding& finding);
 /// "Exactly once".
 Caption describeVerdict(const Summary& summary);
-/// "1 operation · 2 requests · 1 message stored · 1 duplicate suppressed".
+/// "1 operation · 2 requests · 1 stored · 1 suppressed".
 std::string describeCounts(const Plan& plan, const Tally& tally);
 /// "1 duplicated · 2 lost", without what is zero.
 std::string describeOutcomes(const Summary& summary);

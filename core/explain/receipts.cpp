@@ -21,28 +21,28 @@ bool wasActedOn(const Run& run, EventId receipt, EventId passed, Kind action,
 
 Caption receiptOutcome(const Run& run, EventId receipt, EventId passed) {
   const EventId end = endOfReceipt(run, receipt);
-  if (end >= passed) return {say("… under way"), Tone::info};
+  if (end >= passed) return {"… under way", Tone::info};
   switch (run[end].kind) {
-    case Kind::suppressed: return {say("= suppressed"), Tone::notice};
-    case Kind::noWorkflow: return {say("∅ no workflow"), Tone::bad};
-    case Kind::handoffFailed: return {say("✗ failed"), Tone::bad};
+    case Kind::suppressed: return {"= suppressed", Tone::notice};
+    case Kind::noWorkflow: return {"∅ no workflow", Tone::bad};
+    case Kind::handoffFailed: return {"✗ failed", Tone::bad};
     default:
-      return run[receipt].kind == Kind::replayed ? Caption{say("↻ replayed"), Tone::replay}
-                                                 : Caption{say("✓ handed off"), Tone::good};
+      return run[receipt].kind == Kind::replayed ? Caption{"↻ replayed", Tone::replay}
+                                                 : Caption{"✓ handed off", Tone::good};
   }
 }
 
 std::string receiptAdvice(const Run& run, EventId receipt, EventId passed) {
   const EventId end = endOfReceipt(run, receipt);
-  if (end >= passed) return say("Wait: the handoff is still being tried.");
-  if (run[end].kind == Kind::handedOff) return say("Nothing: the workflow has it.");
-  if (run[end].kind == Kind::suppressed) return say("Nothing here: look at the first receipt.");
+  if (end >= passed) return "Wait: the handoff is still being tried.";
+  if (run[end].kind == Kind::handedOff) return "Nothing: the workflow has it.";
+  if (run[end].kind == Kind::suppressed) return "Nothing here: look at the first receipt.";
   const EventId source = run[receipt].kind == Kind::replayed ? run[receipt].linked() : receipt;
   if (wasActedOn(run, source, passed, Kind::replayed, Kind::handedOff))
-    return say("Nothing: a replay has mended it.");
-  if (wasActedOn(run, source, passed, Kind::dismissed)) return say("Nothing: it was dismissed.");
-  return run[end].kind == Kind::noWorkflow ? say("Switch a workflow on, then replay.")
-                                           : say("Mend the workflow, then replay; a resend is suppressed.");
+    return "Nothing: a replay has mended it.";
+  if (wasActedOn(run, source, passed, Kind::dismissed)) return "Nothing: it was dismissed.";
+  return run[end].kind == Kind::noWorkflow ? "Switch a workflow on, then replay."
+                                           : "Mend the workflow, then replay; a resend is suppressed.";
 }
 
 }  // namespace idem

@@ -33,11 +33,11 @@ Repeat whyNoAnswerInTime(const Narrator& narrator, EventId request, EventId time
   const Run& run = narrator.run();
   const std::string& receiver = narrator.node(run[request].peer);
   if (const EventId lost = outcomeOf(run, request, Kind::requestLost, timeout); lost < timeout) {
-    return {run[lost].reason == Reason::nodeDown ? say("{} was down", receiver) : say("the request was lost"),
+    return {run[lost].reason == Reason::nodeDown ? say("{} was down", receiver) : "the request was lost",
             {lost, timeout}};
   }
   const EventId arrival = outcomeOf(run, request, Kind::requestArrived, timeout);
-  if (arrival > timeout) return {say("the request was slower than the timeout"), {timeout}};
+  if (arrival > timeout) return {"the request was slower than the timeout", {timeout}};
   const EventId response = outcomeOf(run, request, Kind::responseSent, timeout);
   if (const EventId crash = run.crashAfter(run[request].peer, arrival); crash < std::min(response, timeout)) {
     return {say("{} crashed before it {}", receiver,
@@ -46,8 +46,8 @@ Repeat whyNoAnswerInTime(const Narrator& narrator, EventId request, EventId time
   }
   if (response > timeout) return whySlow(narrator, request, arrival, timeout);
   if (const EventId lost = outcomeOf(run, request, Kind::responseLost, timeout); lost < timeout)
-    return {say("the response was lost"), {lost, timeout}};
-  return {say("the response was slower than the timeout"), {timeout}};
+    return {"the response was lost", {lost, timeout}};
+  return {"the response was slower than the timeout", {timeout}};
 }
 
 Repeat whyCrashRepeated(const Narrator& narrator, EventId request, EventId crash) {
@@ -167,8 +167,8 @@ Repeat whyRepeated(const Narrator& narrator, EventId first, EventId second) {
   if (earlier == later && firstSource == secondSource) {
     const EventId copy =
         run[arrivalOf(run, second)].reason == Reason::copy ? arrivalOf(run, second) : arrivalOf(run, first);
-    if (run[copy].reason != Reason::copy) return {say("the request held it more than once")};
-    return {say("the network duplicated the request"), {run[copy].cause}};
+    if (run[copy].reason != Reason::copy) return {"the request held it more than once"};
+    return {"the network duplicated the request", {run[copy].cause}};
   }
   if (run[firstSource].node != run[secondSource].node && run[first].op == run[second].op)
     return {say("two ways lead here, from {} and from {}", narrator.node(run[firstSource].node),
@@ -178,7 +178,7 @@ Repeat whyRepeated(const Narrator& narrator, EventId first, EventId second) {
       firstSource != secondSource)
     return whyCalledAgain(narrator, firstSource, secondSource);
   if (run[secondSource].kind == Kind::replayed && firstSource != secondSource)
-    return {say("an operator replayed it"), {secondSource}};
+    return {"an operator replayed it", {secondSource}};
   if (firstSource != secondSource &&
       (run[secondSource].kind == Kind::started || run.nodeOf(secondSource).kind == NodeKind::app)) {
     return {say("{} repeats {}", plan.opName(run[second].op), plan.opName(run[first].op)), {later}};

@@ -104,7 +104,7 @@ std::string gatewaySentence(const Words& w) {
     case Kind::handoffFailed: return say("{} marked {} as failed.", w.node, w.gid);
     case Kind::previewed:
       return say("{} bound the key {} to its action on {}.", w.node, w.key,
-                 target == kNoOp ? say("a missing event") : w.run.plan().opName(target));
+                 target == kNoOp ? "a missing event" : w.run.plan().opName(target));
     case Kind::executed: return say("{} carried out the action under the key {}.", w.node, w.key);
     case Kind::executedBefore:
       return say("The action under the key {} had run, so {} only repeated its result.", w.key, w.node);
@@ -179,9 +179,9 @@ std::string Narrator::sentence(EventId id) const {
     case Kind::messageSent:
       return w.key.empty() ? say("It held {}, without a key.", w.message)
                            : say("It held {}, with the key {}.", w.message, w.key);
-    case Kind::requestCopied: return say("The network made a copy of the request.");
-    case Kind::requestLost: return lossSentence(w, say("request"));
-    case Kind::responseLost: return lossSentence(w, say("response"));
+    case Kind::requestCopied: return "The network made a copy of the request.";
+    case Kind::requestLost: return lossSentence(w, "request");
+    case Kind::responseLost: return lossSentence(w, "response");
     case Kind::requestArrived:
       return event.reason == Reason::copy ? say("The copy of {} reached {}.", w.message, w.node)
                                           : say("{} reached {}.", w.message, w.node);

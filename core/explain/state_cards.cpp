@@ -6,29 +6,28 @@ namespace idem {
 namespace {
 
 StateCard emptyCard(StateTable table) {
-  const auto card = [](std::string title, std::vector<std::string> columns) {
-    return StateCard{std::move(title), std::move(columns), {}};
+  const auto card = [](const char* title, std::vector<std::string> columns) {
+    return StateCard{title, std::move(columns), {}};
   };
   switch (table) {
-    case StateTable::keys: return card(say("live keys"), {say("Key"), say("GID"), say("Time left")});
-    case StateTable::outbox: return card(say("outbox"), {say("Row"), say("Key"), say("Status")});
-    case StateTable::identities: return card(say("recorded"), {say("Identity"), say("Time left")});
-    case StateTable::locks: return card(say("locks"), {say("Row"), say("Holder"), say("Waiting")});
-    case StateTable::leases: return card(say("leases"), {say("Identity"), say("Number"), say("Time left")});
-    case StateTable::fences: return card(say("fences"), {say("Identity"), say("Highest lease")});
-    case StateTable::tokens: return card(say("tokens"), {say("Token"), say("For"), say("Time left")});
-    case StateTable::versions: return card(say("versions"), {say("Row"), say("Version")});
-    case StateTable::states: return card(say("states"), {say("Row"), say("State")});
-    case StateTable::writers: return card(say("rows"), {say("Row"), say("Last changed by")});
-    case StateTable::balance: return card(say("account"), {say("Balance")});
-    case StateTable::eventIds:
-      return card(say("event IDs"), {say("Event ID"), say("Receipt"), say("Time left")});
+    case StateTable::keys: return card("live keys", {"Key", "GID", "Time left"});
+    case StateTable::outbox: return card("outbox", {"Row", "Key", "Status"});
+    case StateTable::identities: return card("recorded", {"Identity", "Time left"});
+    case StateTable::locks: return card("locks", {"Row", "Holder", "Waiting"});
+    case StateTable::leases: return card("leases", {"Identity", "Number", "Time left"});
+    case StateTable::fences: return card("fences", {"Identity", "Highest lease"});
+    case StateTable::tokens: return card("tokens", {"Token", "For", "Time left"});
+    case StateTable::versions: return card("versions", {"Row", "Version"});
+    case StateTable::states: return card("states", {"Row", "State"});
+    case StateTable::writers: return card("rows", {"Row", "Last changed by"});
+    case StateTable::balance: return card("account", {"Balance"});
+    case StateTable::eventIds: return card("event IDs", {"Event ID", "Receipt", "Time left"});
     case StateTable::workers: return card("workers", {"Busy", "In the queue"});
     case StateTable::subscribers: return card("subscribers", {"Service", "Waiting", "Under way"});
     case StateTable::budgets: return card("retry budgets", {"To", "Tokens"});
     case StateTable::actionKeys: break;
   }
-  return card(say("action keys"), {say("Key"), say("Action"), say("Status")});
+  return card("action keys", {"Key", "Action", "Status"});
 }
 
 std::string statusText(const StateRow& row) {
@@ -46,7 +45,7 @@ std::vector<std::string> stateCells(const Narrator& narrator, const StateRow& ro
       expires(row.table) ? durationLabel(row.value == kNever ? kNever : row.value - now) : "";
   switch (row.table) {
     case StateTable::keys:
-    case StateTable::eventIds: return {key, row.number == 0 ? say("kept error") : gidText(row.number), left};
+    case StateTable::eventIds: return {key, row.number == 0 ? "kept error" : gidText(row.number), left};
     case StateTable::outbox: return {number, key, statusText(row)};
     case StateTable::identities:
       return {row.number == kNoNode ? key : plan.nodes[row.number].name + ", " + key, left};

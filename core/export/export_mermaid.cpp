@@ -65,7 +65,7 @@ std::vector<EventId> eventsToDraw(const ExportJob& job) {
     events.push_back(id);
     if (events.size() > limit::kPictureEvents)
       refuseAsTooLarge(job.run.plan(), job.run[events.front()], job.run[id], limit::kPictureEvents,
-                       say("a picture"));
+                       "a picture");
   });
   if (events.empty()) refuse("there are no events to draw in that range");
   return events;

@@ -39,11 +39,10 @@ std::string reportFindings(const Narrator& narrator, const Scope& scope) {
       out += fmt::format("<li><time>{}</time> {}</li>", line.time, markupText(line.text));
     }
     out += "</ol>";
-    if (group.count > 1)
-      out += fmt::format("<p class=\"note\">{}</p>", say("And {} more like it.", grouped(group.count - 1)));
+    if (group.count > 1) out += say("<p class=\"note\">And {} more like it.</p>", grouped(group.count - 1));
     out += "</article>\n";
   }
-  return out.empty() ? out : fmt::format("<h2>{}</h2>\n{}", say("Findings"), out);
+  return out.empty() ? out : "<h2>Findings</h2>\n" + out;
 }
 
 std::string reportTable(const Narrator& narrator, const TableSpec& table, const Scope& scope) {
@@ -90,7 +89,7 @@ void reportSettings(const SourceMap& map, const KeyPath& path, Section section, 
           (key == "payload" && !privacy.withPayloads) || ((key == "key" || key == "row") && privacy.maskKeys);
       out += fmt::format("<tr><td class=\"code\">{}</td><td class=\"code\">{}</td></tr>\n",
                          markupText(dottedKey(path / key)),
-                         hidden ? say("(left out)") : markupText(map.source(path / key)));
+                         hidden ? "(left out)" : markupText(map.source(path / key)));
     }
   }
 }
@@ -101,9 +100,9 @@ std::string reportFaults(const Run& run) {
     const bool idle = std::ranges::binary_search(run.summary().idleFaults, entry);
     out += fmt::format("<li>{}{}</li>\n",
                        markupText(describeFault(run.plan(), faultsOfEntry(run.plan(), entry))),
-                       idle ? say(" (never fired)") : "");
+                       idle ? " (never fired)" : "");
   }
-  return out.empty() ? out : fmt::format("<h2>{}</h2><ul>\n{}</ul>\n", say("Faults"), out);
+  return out.empty() ? out : "<h2>Faults</h2><ul>\n" + out + "</ul>\n";
 }
 
 }  // namespace
@@ -113,7 +112,7 @@ void writeReport(const ExportJob& job, std::string_view diagram, const Sink& sin
   const Plan& plan = run.plan();
   const Narrator narrator(run, job.privacy);
   const Caption verdict = describeVerdict(run.summary());
-  const std::string title = markupText(plan.title.empty() ? say("An IdemLab run") : plan.title);
+  const std::string title = markupText(plan.title.empty() ? "An IdemLab run" : plan.title);
   std::string page = fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
@@ -123,16 +122,14 @@ void writeReport(const ExportJob& job, std::string_view diagram, const Sink& sin
       title, findResource("report", "report")->text, markupText(plan.description), toneClass(verdict.tone),
       verdict.text, describeRun(run));
   if (!job.scope.whole())
-    page += fmt::format("<p class=\"note\">{}</p>\n",
-                        say("The verdict is for the whole run; what follows is a part of it."));
+    page += "<p class=\"note\">The verdict is for the whole run; what follows is a part of it.</p>\n";
   page += fmt::format("<figure>{}</figure>\n", fitForXml(diagram)) + reportFindings(narrator, job.scope);
   for (const TableSpec& table : allTables())
     page += table.lists ? reportTable(narrator, table, job.scope) : "";
-  page += reportFaults(run) + fmt::format("<h2>{}</h2><table>\n", say("Settings"));
+  page += reportFaults(run) + "<h2>Settings</h2><table>\n";
   reportSettings(SourceMap(plan.source), {}, Section::top, job.privacy, page);
-  page += fmt::format("</table>\n<footer>IdemLab " IDEMLAB_VERSION " · {}{}</footer></body></html>\n",
-                      say("seed {}", plan.seed),
-                      job.privacy.withPayloads ? "" : " · " + say("payloads left out"));
+  page += fmt::format("</table>\n<footer>IdemLab " IDEMLAB_VERSION " · seed {}{}</footer></body></html>\n",
+                      plan.seed, job.privacy.withPayloads ? "" : " · payloads left out");
   sink(page);
 }
 

@@ -22,6 +22,15 @@ class ExportTest : public Suite {
     QVERIFY(!contains(masked, "SECRET") && !contains(masked, "PLAIN"));
   }
 
+  static void aNamedRowIsMaskedWithTheKeys() {
+    for (const std::string effect : {"set", "delete", "read"}) {
+      const auto run = runOf("client.c.to = 's'\nsend.pay = { from = 'c', row = 'PLAIN{n}' }",
+                             {"service.s.effect=" + effect});
+      VERIFY_HAS(everyExportOf(*run, {}), "'PLAIN1'");
+      VERIFY_LACKS(everyExportOf(*run, {.maskKeys = true}), "PLAIN");
+    }
+  }
+
   static void aHashOfThePayloadIsLeftOutToo() {
     const auto run = runOf(
         "client.c.to = 's'\n"
