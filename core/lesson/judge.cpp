@@ -8,6 +8,8 @@
 #include "core/engine/simulate.h"
 #include "core/explain/explain.h"
 #include "core/plan/fault_text.h"
+#include "core/search/open_run.h"
+#include "core/search/relevance.h"
 
 namespace idem {
 
@@ -120,8 +122,9 @@ std::string Judge::answerIn(const std::string& attempt) const {
       refuse("it has no [{}], so it is no answer to this challenge", dottedKey({path[0], path[1]}));
     text = student.has(path) ? withValue(text, path, student.source(path)) : without(text, path);
   }
+  Micros longest = anyLength_ ? kLongestAnswer : kNever;
   try {
-    loadScenario(text, logs_);
+    if (longestTimeIn(*loadScenario(text, logs_)) > kLongestSearchedTime) longest = kLongestSearchedTime;
   } catch (const InputError& error) {
     const auto blamed = std::ranges::find_if(challenge_.settings, [&](const KeyPath& path) {
       return challenge_.settings.size() == 1 || contains(error.what(), dottedKey(path));
@@ -130,10 +133,9 @@ std::string Judge::answerIn(const std::string& attempt) const {
   }
   for (const KeyPath& path : challenge_.settings) {
     const std::optional<std::string> value = student.string(path);
-    if (anyLength_ && value && settingAt(path).second->type == ValueType::duration &&
-        parseDuration(*value) > kLongestAnswer) {
-      refuseAt(student.at(path).line, "{}: give at most {}, so that a fault can be tried that outlasts it",
-               dottedKey(path), durationSource(kLongestAnswer));
+    if (value && settingAt(path).second->type == ValueType::duration && parseDuration(*value) > longest) {
+      refuseAt(student.at(path).line, "{}: give at most {}, so that the answer can be searched",
+               dottedKey(path), durationSource(longest));
     }
   }
   return text;

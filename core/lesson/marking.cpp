@@ -7,6 +7,8 @@
 #include "core/base/files.h"
 #include "core/base/limits.h"
 #include "core/base/parallel.h"
+#include "core/plan/request_log.h"
+#include "core/scenario/load.h"
 
 namespace idem {
 
@@ -17,6 +19,18 @@ std::string readHomework(const std::string& file) {
   // A pipe or a device might never end.
   if (std::filesystem::is_other(file, ignored)) refuse("it is not an ordinary file");
   return readFileStart(file, limit::kScenarioBytes + 1);
+}
+
+std::string withItsLine(const InputError& error) {
+  return error.line() > 0 ? say("line {}: {}", error.line(), error.what()) : error.what();
+}
+
+/// It does not count, but may be why an answer fails: a misspelt setting keeps its default.
+std::string remarkOnMistakeIn(const std::string& homework) try {
+  loadScenario(homework, unreadLog);
+  return {};
+} catch (const InputError& error) {
+  return say(" The file also has a mistake ({}).", withItsLine(error));
 }
 
 Marking markAnswer(const Judge& judge, const std::string& answer, Micros timeLimit) try {
@@ -36,24 +50,27 @@ Marking markAnswer(const Judge& judge, const std::string& answer, Micros timeLim
 std::vector<Marking> mark(const Judge& judge, std::span<const std::string> files, Micros timeLimit) {
   std::vector<Marking> marks(files.size());
   std::vector<std::string> answers(files.size());
+  std::vector<std::string> remarks(files.size());
   parallelFor(files.size(), 0, [&](std::size_t index) {
     try {
-      answers[index] = judge.answerIn(readHomework(files[index]));
+      const std::string homework = readHomework(files[index]);
+      answers[index] = judge.answerIn(homework);
+      remarks[index] = remarkOnMistakeIn(homework);
     } catch (const InputError& error) {
-      marks[index].reason = error.line() > 0 ? say("line {}: {}", error.line(), error.what()) : error.what();
+      marks[index].reason = withItsLine(error);
     }
   });
-  std::map<std::string_view, std::size_t> firstWith;
-  std::vector<std::size_t> distinct;
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    if (!answers[index].empty() && firstWith.try_emplace(answers[index], index).second)
-      distinct.push_back(index);
+  std::map<std::string_view, Marking> judged;
+  std::vector<std::string_view> distinct;
+  for (const std::string& answer : answers) {
+    if (!answer.empty() && judged.try_emplace(answer).second) distinct.emplace_back(answer);
   }
   parallelFor(distinct.size(), 0, [&](std::size_t each) {
-    marks[distinct[each]] = markAnswer(judge, answers[distinct[each]], timeLimit);
+    judged.at(distinct[each]) = markAnswer(judge, std::string(distinct[each]), timeLimit);
   });
   for (std::size_t index = 0; index < files.size(); ++index) {
-    if (!answers[index].empty()) marks[index] = marks[firstWith.at(answers[index])];
+    if (!answers[index].empty()) marks[index] = judged.at(answers[index]);
+    if (marks[index].result == Marking::Result::fail) marks[index].reason += remarks[index];
   }
   return marks;
 }

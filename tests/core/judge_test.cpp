@@ -164,6 +164,12 @@ class JudgeTest : public Suite {
                "f:9: service.billing.lease_ttl: ");
   }
 
+  static void aTimeThatNoSearchTakesIsRefusedAtItsLine() {
+    const std::string source = scenarioNamed("cursor");
+    VERIFY_HAS(refusalOf([&] { judgeOf(source).answerIn(withOverride(source, "app.orders.poll=99999d")); }),
+               "f:7: app.orders.poll: give at most 36500d");
+  }
+
   static void markingGoesOnPastBadFilesAndTakesOnlyTheAllowedSettings() {
     Terminal terminal;
     const std::string lesson = scenarioNamed("lost-response");
@@ -174,6 +180,8 @@ class JudgeTest : public Suite {
         {"huge", withOverride(right, "send.pay.count=40000000"), "pass,"},
         {"constant", withOverride(lesson, "send.pay.key=k"), "fail,"},
         {"easier", withAnswer(without(lesson, {"fault"}), "lesson.challenge.faults=0"), "fail,"},
+        {"astray", replaced(right, "channel =", "chanel ="), "pass,"},
+        {"misspelt", replaced(right, "key =", "kye ="), "fail,"},
         {"broken", "[send.pay]\nkey = payment", "unreadable,\"line 2: "},
         {"invalid", "[client.shop]\n[send.pay]\n\nkey = '{x}'", "unreadable,\"line 4: send.pay.key"},
         {"empty", "", "unreadable,\"it has no [send.pay]"}};
@@ -184,6 +192,7 @@ class JudgeTest : public Suite {
     QCOMPARE(terminal.run(arguments), 0);
     QVERIFY(terminal.out.startsWith("file,result,reason\r\nmissing,unreadable,"));
     VERIFY_HAS(terminal.out, "\n/dev/zero,unreadable,");
+    QCOMPARE(terminal.out.count("also has a mistake (line 12: unknown key"), 1);
     for (const auto& [name, text, result] : files)
       VERIFY_HAS(terminal.out, fmt::format("\n{},{}", name, result));
 
