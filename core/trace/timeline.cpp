@@ -154,22 +154,24 @@ std::uint32_t Timeline::levelAt(Series series, Instant instant) const {
 std::vector<Timeline::Bin> Timeline::bins(Micros from, Micros to, Micros width) const {
   std::vector<Bin> all;
   const auto eventsBefore = [&](Micros time) { return time == 0 ? 0 : run_->at(time - 1).passed(); };
-  for (EventId begin = eventsBefore(from); all.empty() || all.back().to < to;) {
+  std::array<std::size_t, kCountOf<Series>> passed{};
+  for (const Series series : kAll<Series>)
+    passed.at(indexOf(series)) = tracks_.at(indexOf(series)).before(eventsBefore(from));
+  while (all.empty() || all.back().to < to) {
     const Micros start = all.empty() ? from : all.back().to;
     const Micros edge = later(later(start, width / 2) / width * width, width);
     Bin& bin = all.emplace_back(Bin{start, to - edge < (width + 1) / 2 ? to : edge});
     const EventId end = bin.to == to ? run_->at(to).passed() : eventsBefore(bin.to);
     for (const Series series : kAll<Series>) {
       const Track& track = tracks_.at(indexOf(series));
-      const std::size_t first = track.before(begin);
       const std::size_t past = track.before(end);
+      const std::size_t first = std::exchange(passed.at(indexOf(series)), past);
       bin.values.at(indexOf(series)) = traitsOf(series).isLevel
                                            ? track.peak(std::max<std::size_t>(first, 1) - 1, past)
                                            : static_cast<std::uint32_t>(past - first);
     }
     const auto fault = std::ranges::upper_bound(faults_, bin.from, {}, &std::pair<Micros, Micros>::second);
     bin.fault = fault != faults_.end() && fault->first < bin.to;
-    begin = end;
   }
   return all;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #include "ui/theme/words.h"
 
@@ -62,9 +63,27 @@ double scaleTopFor(double highest) {
   return 10 * unit;
 }
 
-QString scaleText(double value) {
-  if (value >= 1e6) return words("{:g}M", value / 1e6);
-  return value >= 1e4 ? words("{:g}k", value / 1e3) : toQt(grouped(std::llround(value)));
+/// In one unit for the whole scale.
+QString scaleText(double value, double top) {
+  if (value == 0 || top < 1e4) return toQt(grouped(std::llround(value)));
+  return top < 1e6 ? words("{:g}k", value / 1e3) : words("{:g}M", value / 1e6);
+}
+
+/// Qt takes time as the square of the length of a smooth line that is nearly level.
+void drawInPieces(QPainter& painter, std::span<const QPointF> line) {
+  constexpr std::size_t kStep = 12;
+  QPen pen = painter.pen();
+  const bool solid = pen.style() == Qt::SolidLine;
+  double drawn = 0;
+  for (std::size_t first = 0; first + 1 < line.size(); first += kStep) {
+    // Solid pieces overlap by a segment, so that every corner is joined.
+    const std::span piece = line.subspan(first, std::min(kStep + (solid ? 2 : 1), line.size() - first));
+    if (!solid) pen.setDashOffset(drawn / pen.widthF());
+    painter.setPen(pen);
+    painter.drawPolyline(piece.data(), static_cast<int>(piece.size()));
+    for (std::size_t point = 1; point < piece.size(); ++point)
+      drawn += QLineF(piece[point - 1], piece[point]).length();
+  }
 }
 
 }  // namespace
@@ -128,7 +147,6 @@ void Chart::paintPlots(QPainter& painter, const Theme& colours) const {
   paintFaults(painter, colours);
   for (const Panel& panel : panels_) paintGrid(painter, colours, panel);
   paintTimes(painter, colours);
-  painter.setRenderHint(QPainter::Antialiasing);
   for (const Panel& panel : panels_) {
     // Areas first, so that no line is hidden.
     for (const bool filled : {true, false}) {
@@ -140,6 +158,7 @@ void Chart::paintPlots(QPainter& painter, const Theme& colours) const {
 }
 
 void Chart::paintFaults(QPainter& painter, const Theme& colours) const {
+  if (std::ranges::none_of(bins_, &Timeline::Bin::fault)) return;
   // Finer than the bins of a thin stream, so that a fault does not seem longer than it was.
   const std::vector<Timeline::Bin> slices =
       timeline_->bins(from_, to_, roundLength(timeAt(area().left() + 2) - from_));
@@ -164,7 +183,7 @@ void Chart::paintGrid(QPainter& painter, const Theme& colours, const Panel& pane
                      share == 0 ? colours.line : mixed(colours.surface, colours.border, 0.6F));
     painter.setPen(colours.muted);
     painter.drawText(QRectF(0, y - 8, rect.left() - 6, 16), Qt::AlignRight | Qt::AlignVCenter,
-                     scaleText(share * panel.top));
+                     scaleText(share * panel.top, panel.top));
   }
 }
 
@@ -194,10 +213,13 @@ void Chart::paintSeries(QPainter& painter, const Theme& colours, const Panel& pa
     if (!perSecond_ || &bin == &bins_.back()) line << QPointF(x(bin.to), y);
   }
   if (isFilled(series)) {
+    // The line covers its edge.
+    painter.setRenderHint(QPainter::Antialiasing, false);
     painter.setPen(Qt::NoPen);
     painter.setBrush(fillOf(series, colours));
     painter.drawPolygon(QPolygonF(line) << rect.bottomRight() << rect.bottomLeft());
   }
+  painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(penOf(series, colours));
   // Where it is zero it stays off the axis, on which the series would hide each other.
   for (auto first = line.begin(); first != line.end();) {
@@ -206,7 +228,7 @@ void Chart::paintSeries(QPainter& painter, const Theme& colours, const Panel& pa
     if (first == line.end()) break;
     const auto from = first == line.begin() ? first : first - 1;
     first = std::find_if(first, line.end(), isZero);
-    painter.drawPolyline(&*from, static_cast<int>(first - from) + (first == line.end() ? 0 : 1));
+    drawInPieces(painter, {from, first == line.end() ? first : first + 1});
   }
 }
 
