@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/explain/state_cards.h"
+#include "core/export/exports.h"
 #include "resources/resources.h"
 #include "ui/course/markup.h"
 #include "ui/mapscene/picture.h"
@@ -53,7 +54,8 @@ class LessonPage {
 </main>
 <script>
 {}</script>)",
-                       htmlOf(lesson_.title), steps, ending(), links.next.empty() ? "index.html" : links.next,
+                       markupText(lesson_.title), steps, ending(),
+                       links.next.empty() ? "index.html" : links.next,
                        links.next.empty() ? "All lessons" : "Next lesson", events(), maps(), diagram(),
                        findResource("course", "script")->text);
   }
@@ -100,7 +102,7 @@ class LessonPage {
                                    question.answerIn(run_).value_or(0), htmlWithTerms(question.text, uses_));
     for (std::size_t index = 0; index < question.options.size(); ++index)
       html += fmt::format("<button class=\"choice\"><b>{}</b> {}</button>\n", letterOfChoice(index),
-                          htmlOf(question.options[index].text));
+                          markupText(question.options[index].text));
     return html + fmt::format("</fieldset><p class=\"feedback\" tabindex=\"-1\" hidden><b></b> {}</p>\n",
                               htmlWithTerms(question.because, uses_));
   }
@@ -109,7 +111,7 @@ class LessonPage {
     std::vector<std::string> settings;
     settings.reserve(challenge.settings.size());
     for (const KeyPath& path : challenge.settings)
-      settings.push_back(fmt::format("<code>{}</code>", htmlOf(dottedKey(path))));
+      settings.push_back(fmt::format("<code>{}</code>", markupText(dottedKey(path))));
     return section(lesson_.steps.size(), " challenge printed", "Challenge",
                    fmt::format(R"(<p>{}</p><p>You may change {}.</p>
 <p><a class="button" href="{}" download>Get the scenario</a></p>
@@ -124,7 +126,8 @@ class LessonPage {
         "<p class=\"ending verdict\" style=\"background: {}\" hidden><b style=\"color: {}\">{}</b>\n{}</p>\n",
         Theme::light().wash(verdict.tone).name().toStdString(),
         Theme::light().ink(verdict.tone).name().toStdString(),
-        htmlOf(verdict.text + (lesson_.challenge ? ", as it stands" : "")), htmlOf(describeRun(run_)));
+        markupText(verdict.text + (lesson_.challenge ? ", as it stands" : "")),
+        markupText(describeRun(run_)));
   }
 
   std::string events() const {
@@ -139,7 +142,7 @@ class LessonPage {
       html += fmt::format(
           "<li data-depth=\"{}\" data-across=\"{:.2f}\" data-answers=\"{}\" hidden><time>{}</time> {}</li>\n",
           depthAt(map_.axis().positionOf(id)), lanes_.x(run_[id].node) / lanes_.width(), answersFirst,
-          instantLabel(run_[id].time, run_.summary().end), htmlOf(narrator_.sentence(id)));
+          instantLabel(run_[id].time, run_.summary().end), markupText(narrator_.sentence(id)));
     }
     if (drawn_ == run_.size()) return html;
     return html +
@@ -171,7 +174,7 @@ class LessonPage {
         map_.paint(painter, positionOf(page), Theme::light(), isConcealed(page));
       };
       html += inlineSvg({"Map", map_.size(), paint},
-                        fmt::format(R"(role="img" aria-label="{}"{})", htmlOf(describeMap(page)),
+                        fmt::format(R"(role="img" aria-label="{}"{})", markupText(describeMap(page)),
                                     page == 0 ? "" : " hidden"));
     }
     return html + "</figure>\n";

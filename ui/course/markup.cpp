@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include "core/base/text.h"
+#include "core/export/exports.h"
 #include "resources/resources.h"
 #include "ui/mapscene/paint.h"
 #include "ui/theme/theme.h"
@@ -35,8 +36,6 @@ std::string colourVariables() {
 
 }  // namespace
 
-std::string htmlOf(std::string_view text) { return toQt(fitForXml(text)).toHtmlEscaped().toStdString(); }
-
 std::string anchorOf(const Term& term) { return replaced(lowered(term.name), " ", "-"); }
 
 std::string htmlWithTerms(std::string_view text, FirstUses& uses) {
@@ -44,8 +43,8 @@ std::string htmlWithTerms(std::string_view text, FirstUses& uses) {
   for (const auto& [words, term] : uses.in(text)) {
     html +=
         term ? fmt::format(R"(<a class="term" href="glossary.html#{}" target="glossary" title="{}">{}</a>)",
-                           anchorOf(*term), htmlOf(term->meaning), htmlOf(words))
-             : htmlOf(words);
+                           anchorOf(*term), markupText(term->meaning), markupText(words))
+             : markupText(words);
   }
   return html;
 }
@@ -79,8 +78,8 @@ std::string pageOf(std::string_view title, std::string_view place, std::string_v
 </body>
 </html>
 )",
-                     htmlOf(title), colourVariables(), findResource("course", "style")->text, htmlOf(place),
-                     body);
+                     markupText(title), colourVariables(), findResource("course", "style")->text,
+                     markupText(place), body);
 }
 
 }  // namespace idem

@@ -8,9 +8,7 @@
 
 namespace idem {
 
-/// Text as it may stand in an element or between an attribute's double quotes.
-std::string htmlOf(std::string_view text);
-/// The same, with a link to the glossary at the first use of each term.
+/// Text as HTML, with a link to the glossary at the first use of each term.
 std::string htmlWithTerms(std::string_view text, FirstUses& uses);
 /// The ID of a term's entry in the glossary.
 std::string anchorOf(const Term& term);

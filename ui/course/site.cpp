@@ -8,6 +8,7 @@
 #include "core/base/files.h"
 #include "core/base/parallel.h"
 #include "core/engine/simulate.h"
+#include "core/export/exports.h"
 #include "core/lesson/authoring.h"
 #include "core/lesson/judge.h"
 #include "ui/course/legend.h"
@@ -82,9 +83,9 @@ std::string indexPage(const Course& course, const std::vector<CourseLesson>& les
     const Lesson& lesson = lessons[index].lesson;
     if (index == 0 || lesson.chapter != lessons[index - 1].lesson.chapter)
       chapters += fmt::format("{}<section><h2>{}</h2><ol start=\"{}\">\n",
-                              index == 0 ? "" : "</ol></section>\n", htmlOf(lesson.chapter), index + 1);
+                              index == 0 ? "" : "</ol></section>\n", markupText(lesson.chapter), index + 1);
     chapters +=
-        fmt::format("<li><a href=\"{}.html\">{}</a></li>\n", lessons[index].stem, htmlOf(lesson.title));
+        fmt::format("<li><a href=\"{}.html\">{}</a></li>\n", lessons[index].stem, markupText(lesson.title));
   }
   FirstUses uses;
   return pageOf(
@@ -92,11 +93,11 @@ std::string indexPage(const Course& course, const std::vector<CourseLesson>& les
       fmt::format(R"(<main class="reading"><h1>{}</h1>
 <p>{}</p>
 <div class="chapters">{}</ol></section></div></main>)",
-                  htmlOf(title),
+                  markupText(title),
                   htmlWithTerms(
                       "Networks lose packets, so senders retry. That is safe only if the work is idempotent: "
-                      "doing it again changes "
-                      "nothing. Each lesson follows one simulated run, and asks you to predict how it ends.",
+                      "doing it again changes nothing. Each lesson follows one simulated run, and asks you "
+                      "to predict how it ends.",
                       uses),
                   chapters));
 }
@@ -104,12 +105,13 @@ std::string indexPage(const Course& course, const std::vector<CourseLesson>& les
 std::string glossaryPage() {
   std::string terms;
   for (const Term& term : glossary())
-    terms += fmt::format("<dt id=\"{}\">{}</dt><dd>{}</dd>\n", anchorOf(term), htmlOf(term.name),
-                         htmlOf(term.meaning));
+    terms += fmt::format("<dt id=\"{}\">{}</dt><dd>{}</dd>\n", anchorOf(term), markupText(term.name),
+                         markupText(term.meaning));
   std::string signs;
   for (const LegendEntry& entry : diagramLegend(Theme::light()))
-    signs += fmt::format("<dt>{}</dt><dd>{}</dd>\n",
-                         inlineSvg(entry.sample, R"(role="img" aria-label="Sign")"), htmlOf(entry.meaning));
+    signs +=
+        fmt::format("<dt>{}</dt><dd>{}</dd>\n", inlineSvg(entry.sample, R"(role="img" aria-label="Sign")"),
+                    markupText(entry.meaning));
   return pageOf("Glossary and legend", "",
                 fmt::format(R"(<main class="reading"><h1>Glossary and legend</h1>
 <h2>Terms</h2><dl>{}</dl>

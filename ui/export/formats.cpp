@@ -15,7 +15,7 @@ void writeSvg(const ExportJob& job, const Sink& sink) { sink(diagramSvg(job)); }
 
 void writeHtml(const ExportJob& job, const Sink& sink) {
   const auto element = [](const std::string& svg) { return svg.substr(svg.find("<svg")); };
-  const std::string diagram = element(diagramSvg(job));
+  const std::string diagram = element(bareDiagramSvg(job));
   writeReport(job, element(bareMapSvg(job)) + diagram, sink);
 }
 

@@ -21,11 +21,15 @@ namespace {
 constexpr double kPicturedCommandsWidth = 560;
 constexpr double kHeadHeight = kTitleHeight + Lanes::kCardsHeight;
 
+/// A side of a comparison has no commands, and a picture in a report has no title either.
+enum class Use : std::uint8_t { alone, compared, inReport };
+
 /// The events of an export, laid out on an axis of their own.
 class Picture {
  public:
-  /// In a comparison, it has a name and a line before the first event that differs, and no commands.
-  explicit Picture(const ExportJob& job, std::string_view side = {}, EventId divergence = kNoEvent)
+  /// In a comparison, it has a name and a line before the first event that differs.
+  explicit Picture(const ExportJob& job, Use use = Use::alone, std::string_view side = {},
+                   EventId divergence = kNoEvent)
       : job_(job),
         narrator_(job.run, job.privacy),
         events_(eventsToDraw(job)),
@@ -33,13 +37,15 @@ class Picture {
         lanes_(lanesFor(job.run, events_)),
         side_(side),
         divergence_(divergence),
-        commandsWidth_(side.empty() && std::ranges::any_of(
-                                           events_, [&](EventId id) { return showsCommand(job.run, id); })
-                           ? kPicturedCommandsWidth
-                           : 0) {}
+        titleHeight_(use == Use::inReport ? 0 : kTitleHeight),
+        commandsWidth_(
+            use == Use::alone &&
+                    std::ranges::any_of(events_, [&](EventId id) { return showsCommand(job.run, id); })
+                ? kPicturedCommandsWidth
+                : 0) {}
 
   double width() const { return lanes_.width() + commandsWidth_; }
-  double height() const { return kHeadHeight + axis_.length(); }
+  double headHeight() const { return titleHeight_ + Lanes::kCardsHeight; }
   const Axis& axis() const { return axis_; }
 
   /// The head, and under it the axis from `top` for `length`.
@@ -50,23 +56,23 @@ class Picture {
     Emphasis emphasis;
     if (divergence_ != kNoEvent) emphasis.rules.emplace_back(frame.yOf(divergence_) - 14, colours.replay);
     const Scene scene = buildScene(frame);
-    painter.fillRect(QRectF(0, 0, width(), kHeadHeight + length), colours.surface);
+    painter.fillRect(QRectF(0, 0, width(), headHeight() + length), colours.surface);
     painter.save();
-    painter.translate(0, kHeadHeight);
+    painter.translate(0, headHeight());
     painter.setClipRect(frame.area);
     paintScene(painter, frame, scene, colours, emphasis);
     paintGutter(painter, frame, scene, colours);
     painter.restore();
     painter.save();
-    paintTitle(painter, job_, width(), side_);
-    painter.translate(0, kTitleHeight);
+    if (titleHeight_ > 0) paintTitle(painter, job_, width(), side_);
+    painter.translate(0, titleHeight_);
     const Tally tally = job_.run.history().tally(events_.back() + 1);
     paintCards(painter, frame, &tally, colours);
     painter.restore();
   }
 
   Drawing drawing() const {
-    return {words("Sequence diagram"), {width(), height()}, [this](QPainter& painter) {
+    return {words("Sequence diagram"), {width(), headHeight() + axis_.length()}, [this](QPainter& painter) {
               paint(painter, 0, axis_.length());
             }};
   }
@@ -101,6 +107,7 @@ class Picture {
   Lanes lanes_;
   std::string_view side_;
   EventId divergence_;
+  double titleHeight_;
   double commandsWidth_;
 };
 
@@ -130,6 +137,8 @@ void writePng(const ExportJob& job, const Sink& sink) { sink(pngOf(diagramImage(
 
 std::string diagramSvg(const ExportJob& job) { return svgOf(Picture(job).drawing()); }
 
+std::string bareDiagramSvg(const ExportJob& job) { return svgOf(Picture(job, Use::inReport).drawing()); }
+
 void writeComparison(const SharedPlan& pinned, const ExportJob& job, bool asImage, const Sink& sink) {
   constexpr double kGap = 2;
   const SharedPlan sameFaults = underFaultsOf(*pinned, job.run.plan());
@@ -137,8 +146,8 @@ void writeComparison(const SharedPlan& pinned, const ExportJob& job, bool asImag
   ExportJob pinnedJob{before, job.scope, job.privacy, nullptr, job.progress};
   if (job.scope.op != kNoOp) pinnedJob.scope.op = before.plan().opNamed(job.run.plan().opName(job.scope.op));
   const EventId divergence = firstDivergence(before, job.run);
-  const Picture left(pinnedJob, "Pinned: ", divergence);
-  const Picture right(job, "Now: ", divergence);
+  const Picture left(pinnedJob, Use::compared, "Pinned: ", divergence);
+  const Picture right(job, Use::compared, "Now: ", divergence);
   if (asImage) {
     left.checkFitsAnImage();
     right.checkFitsAnImage();

@@ -13,6 +13,8 @@ namespace idem {
 
 QImage diagramImage(const ExportJob& job);
 std::string diagramSvg(const ExportJob& job);
+/// Without the title, the verdict and the commands, for a page that has them.
+std::string bareDiagramSvg(const ExportJob& job);
 void writePng(const ExportJob& job, const Sink& sink);
 void writePdf(const ExportJob& job, const Sink& sink);
 /// A PDF of 96 pixels to the inch with the run's title, whose pages `paint` fills.
