@@ -1,6 +1,7 @@
 #include <QLabel>
 #include <QScrollBar>
 #include <QTabBar>
+#include <QTextBlock>
 #include <set>
 
 #include "core/base/files.h"
@@ -177,6 +178,61 @@ class CourseTest : public Suite {
     user.click("check");
     VERIFY_HAS(user.read("judgement"), "Passed");
     VERIFY_HAS(user.read("banner"), "Exactly once");
+  }
+
+  static void theSourceFoldsTheAnswersAwayAndSavesThem() {
+    User user("");
+    const std::string text = scenarioNamed("lost-response") + "# Or any stable key.\n\n[broker.other]\n";
+    writeFile(user.path("mine.toml").toStdString(), text);
+    user.willAnswer(user.path("mine.toml"));
+    user.press("Ctrl+O");
+    user.openTab("Source");
+    const auto inSight = [&] {
+      user.settle();
+      std::string lines;
+      for (QTextBlock line = user.session().document().editable()->begin(); line.isValid();
+           line = line.next())
+        lines += line.isVisible() ? line.text().toStdString() + '\n' : "";
+      return std::string(trimmed(lines));
+    };
+    const std::string design = text.substr(0, text.find("[expect]")) + "[broker.other]";
+    QCOMPARE(inSight(), design);
+    user.find("source")->setFocus();
+    user.press("Ctrl+End");
+    user.press("=");
+    QCOMPARE(inSight(), design + "\n=");
+    user.press("Backspace");
+    user.press("Ctrl+S");
+    QCOMPARE(readText(user.path("mine.toml").toStdString()), text);
+    user.window().tutor().stop();
+    QCOMPARE(inSight() + '\n', text);
+  }
+
+  static void thePlayheadStaysInSightWhenTheDetailsOpen() {
+    User user("");
+    user.window().resize(1280, 720);
+    user.clickItem("lessons", "The call behind the call");
+    for (const char* button : {"next", "next", "details"}) user.click(button);
+    QVERIFY(user.diagram().visibleTimes().second >= user.view().instant().time);
+  }
+
+  static void longWordsAndChoicesAreNotCutOff() {
+    User user("");
+    const std::string uuid = "2a2fa1d9-0768-4663-988f-0f1ac1ab6677";
+    writeFile(user.path("long.toml").toStdString(),
+              replaced(withOverride(scenarioNamed("lost-response"), "send.pay.key={uuid-per-try}"),
+                       "Three = 3", say("'Three or more, since each try has a key like {}' = 3", uuid)));
+    user.willAnswer(user.path("long.toml"));
+    user.press("Ctrl+O");
+    for (const char* button : {"next", "next", "details"}) user.click(button);
+    QWidget* choice = user.find("choice", 2);
+    QTRY_VERIFY(choice->height() > 2 * user.find("choice")->height());
+    for (const QWidget* row : user.all("cause") + user.all("choice")) {
+      for (const QLabel* label : row->findChildren<QLabel*>())
+        VERIFY_FOR(label->text().toStdString(), label->minimumSizeHint().width() <= label->width());
+    }
+    QTest::mouseClick(choice, Qt::LeftButton, {}, choice->rect().bottomRight());
+    QVERIFY(user.window().tutor().given() == 2U);
   }
 
   static void theGlossaryDefinesIdempotentAndShowsTheLegend() {

@@ -71,6 +71,17 @@ class DiagramTest : public Suite {
     }
   }
 
+  static void aLongKeyOnACallStaysClearOfItsHandler() {
+    const Snapshot snapshot(traceOf(loadScenario(scenarioNamed("call-key"))));
+    for (const double width : {500, 700, 1000}) {
+      const Lanes lanes(snapshot.plan(), width, Lanes::kGutter);
+      const Scene scene = buildScene({snapshot.narrator(), snapshot.axis(), lanes, 0, 1, {0, 0, width, 200}});
+      const auto call = std::ranges::find_if(
+          scene.labels, [](const Scene::Label& label) { return label.text.startsWith("publish"); });
+      QVERIFY(call != scene.labels.end() && call->rect.left() > scene.bars.front().rect.right());
+    }
+  }
+
   static void racingHandlersStandSideBySideWithTheirCommands() {
     User user("service/select-insert-race");
     const std::vector<Scene::Bar>& bars = user.diagram().scene().bars;

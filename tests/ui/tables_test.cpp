@@ -56,6 +56,17 @@ class TablesTest : public Suite {
     QCOMPARE(user.rows().size(), 1);
   }
 
+  static void noTabIsCutOffOnASmallScreen() {
+    User user("call-key");
+    user.window().resize(1280, 720);
+    for (const char* title : {"Findings", "Commands", "SQL"}) {
+      user.openTab(title);
+      const auto* tabs = user.find<QTabBar>("tableTabs");
+      QVERIFY(tabs->isTabVisible(tabs->currentIndex()) && user.all("allTables").size() == 1);
+      QVERIFY(tabs->sizeHint().width() <= tabs->width());
+    }
+  }
+
   static void copyingHidesWhatExportsHide() {
     User user("safe-retry");
     user.set({"send.pay.payload.pin=p4711", "send.pay.key=k-{payload.pin}"});

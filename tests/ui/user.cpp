@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QTabBar>
 #include <QTest>
+#include <QToolButton>
 
 #include "core/base/files.h"
 #include "core/edit/edit.h"
@@ -133,13 +134,16 @@ void User::pick(const QString& name, const QString& choice) {
 }
 
 void User::openTab(const QString& title) {
-  for (QTabBar* tabs : {find<QTabBar>("sideTabs"), find<QTabBar>("tableTabs")}) {
+  for (QTabBar* tabs : all<QTabBar>("sideTabs") + all<QTabBar>("tableTabs")) {
     for (int index = 0; index < tabs->count(); ++index) {
       if (!tabs->tabText(index).startsWith(title)) continue;
-      QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
-      // A tab that has scrolled out of sight is reached by the keys.
-      while (tabs->currentIndex() != index)
-        QTest::keyClick(tabs, tabs->currentIndex() < index ? Qt::Key_Right : Qt::Key_Left);
+      if (tabs->isTabVisible(index)) {
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
+      } else {
+        QMenu* menu = find<QToolButton>("allTables")->menu();
+        Q_EMIT menu->aboutToShow();
+        menu->actions().at(index)->trigger();
+      }
       settle();
       return;
     }

@@ -248,7 +248,13 @@ Spot DiagramView::spotAt(QPointF point) {
           onCards ? kNoEvent : scene().eventAt(inScene), onLane ? nearest : kNoNode};
 }
 
-void DiagramView::resizeEvent(QResizeEvent* /*event*/) { layOut(); }
+void DiagramView::resizeEvent(QResizeEvent* event) {
+  const double y = (frame().y(view_.playhead()) + Lanes::kCardsHeight) * magnification();
+  layOut();
+  // As when a lesson's details open.
+  if (!view_.atEnd() && y > event->size().height() && y <= event->oldSize().height())
+    reveal(view_.playhead());
+}
 
 void DiagramView::scrollContentsBy(int /*dx*/, int /*dy*/) { invalidate(); }
 

@@ -19,10 +19,12 @@ class SourcePanel : public QWidget {
 
  private:
   void showResult();
+  void foldSpoilers();
 
   Session& session_;
   CodeEditor* editor_;
   QLabel* remarks_;
+  QLabel* folded_;
 };
 
 }  // namespace idem

@@ -19,8 +19,7 @@ class StateCardsView : public QWidget {
       height += kTitleHeight + boxHeight(card) + kCardGap;
       spoken += card.title + ':';
       for (const StateCard::Row& row : card.rows)
-        spoken +=
-            fmt::format(" {}{};", fmt::join(row.cells, ", "), row.changed ? say(" (just changed)") : "");
+        spoken += fmt::format(" {}{};", fmt::join(row.cells, ", "), row.changed ? " (just changed)" : "");
       spoken += '\n';
     }
     setAccessibleDescription(toQt(spoken));
@@ -160,15 +159,14 @@ void StatePanel::refresh() {
     if (!all && !view_.concealed()) {
       const Tally tally = run.history().tally(instant.passed());
       const bool down = tally.at(node, Kind::crashed) > tally.at(node, Kind::restarted);
-      cards.push_back(
-          {name, {down ? say("Down") : say("Up")}, {{{describeNodeCounts(run.plan(), tally, node)}}}});
+      cards.push_back({name, {down ? "Down" : "Up"}, {{{describeNodeCounts(run.plan(), tally, node)}}}});
     }
     for (StateCard& card : stateCards(view_.snapshot().narrator(), node, instant, all ? 5 : 30)) {
       card.title = name + " · " + card.title;
       cards.push_back(std::move(card));
     }
   }
-  if (cards.empty()) cards.push_back({say("Remembered keys and rows"), {}, {}});
+  if (cards.empty()) cards.push_back({"Remembered keys and rows", {}, {}});
   cards_->setCards(std::move(cards));
 }
 

@@ -28,7 +28,7 @@ class CauseLink : public QAbstractButton {
     QLabel* when = makeLabel(time, Role::hint);
     when->setFont(textFont(kTinySize, QFont::DemiBold));
     column->addWidget(when);
-    column->addWidget(makeLabel(breakable(sentence)));
+    column->addWidget(makeLabel(sentence));
   }
 
  protected:
@@ -87,9 +87,8 @@ void WhyPanel::refresh() {
   }
   const Explanation why =
       view_.concealed() ? explainByCauses(snapshot.narrator(), id) : explainEvent(snapshot.narrator(), id);
-  add(makeLabel(breakable(toQt(why.title)), Role::heading, "title"), 0);
-  if (!why.diagnosis.summary.empty())
-    add(makeLabel(breakable(toQt(why.diagnosis.summary)), Role::body, "summary"), 8);
+  add(makeLabel(toQt(why.title), Role::heading, "title"), 0);
+  if (!why.diagnosis.summary.empty()) add(makeLabel(toQt(why.diagnosis.summary), Role::body, "summary"), 8);
   column_->addSpacing(8);
   const EventId known = view_.concealed() ? view_.horizon() : kNoEvent;
   for (const Explanation::Line& line : why.chain) {
@@ -133,7 +132,7 @@ void WhyPanel::offerToDropKey(EventId id) {
 void WhyPanel::addDetails(EventId id) {
   const Narrator& narrator = view_.snapshot().narrator();
   const auto add = [&](const QString& title, const char* name, const std::string& text) {
-    QLabel* box = makeLabel(breakable(toQt(text)), Role::code, name);
+    QLabel* box = makeLabel(toQt(text), Role::code, name);
     box->setTextInteractionFlags(Qt::TextSelectableByMouse);
     column_->addSpacing(12);
     column_->addWidget(makeLabel(title, Role::overline));

@@ -46,8 +46,7 @@ void ChallengeBox::refreshFields() {
     const auto map = session_.document().sourceMap();
     for (SettingField* field : fields_) field->refresh(*map);
   } catch (const InputError& error) {
-    showText(verdict_, error.what());
-    setTone(verdict_, Tone::bad);
+    tell({error.what(), Tone::bad});
   }
 }
 
@@ -60,10 +59,7 @@ void ChallengeBox::judge() {
         return judge.grade(judge.answerIn(attempt), progress);
       },
       [this](const Grade& grade) { showJudgement(grade); },
-      [this](const InputError& error) {
-        showText(verdict_, error.what());
-        setTone(verdict_, Tone::bad);
-      });
+      [this](const InputError& error) { tell({error.what(), Tone::bad}); });
   progress_->watch();
 }
 
@@ -80,8 +76,12 @@ void ChallengeBox::showJudgement(const Grade& grade) {
     words = {"✓ Passed. " + grade.reason, Tone::good};
     tutor_.passChallenge();
   }
-  showText(verdict_, breakable(toQt(words.text)));
-  setTone(verdict_, words.tone);
+  tell(words);
+}
+
+void ChallengeBox::tell(const Caption& caption) {
+  showText(verdict_, toQt(caption.text));
+  setTone(verdict_, caption.tone);
   // A long challenge scrolls, and its judgement comes last.
   QTimer::singleShot(50, this, [this] {
     if (auto* scroller = qobject_cast<QScrollArea*>(parentWidget()->parentWidget()->parentWidget()))

@@ -7,7 +7,6 @@
 #include "ui/session/tutor.h"
 
 class QLabel;
-class QPushButton;
 
 namespace idem {
 
@@ -24,6 +23,7 @@ class ChallengeBox : public QWidget {
   void judge();
   void showJudgement(const Grade& grade);
   void showSolution();
+  void tell(const Caption& caption);
 
   Session& session_;
   Tutor& tutor_;

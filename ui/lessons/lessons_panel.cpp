@@ -11,6 +11,26 @@
 
 namespace idem {
 
+namespace {
+
+/// Unlike a plain radio button, it wraps its text and takes a click anywhere in its row.
+class ChoiceButton : public QRadioButton {
+ public:
+  explicit ChoiceButton(const QString& text) {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+    // So that the arrow keys move between the choices without answering.
+    setAutoExclusive(false);
+    QVBoxLayout* column = columnIn(this, 0, 0);
+    column->setContentsMargins(22, 3, 0, 3);
+    column->addWidget(makeLabel(text));
+  }
+
+ protected:
+  bool hitButton(const QPoint& point) const override { return rect().contains(point); }
+};
+
+}  // namespace
+
 LessonsPanel::LessonsPanel(Session& session, Tutor& tutor, const std::function<void(const QString&)>& open)
     : session_(session),
       tutor_(tutor),
@@ -60,9 +80,8 @@ void LessonsPanel::refresh() {
 void LessonsPanel::showOverview() {
   const Snapshot& snapshot = session_.view().snapshot();
   const Plan& plan = snapshot.plan();
-  body_->addWidget(
-      makeLabel(plan.title.empty() ? session_.origin().name : breakable(toQt(plan.title)), Role::heading));
-  if (!plan.description.empty()) body_->addWidget(makeLabel(breakable(toQt(trimmed(plan.description)))));
+  body_->addWidget(makeLabel(plan.title.empty() ? session_.origin().name : toQt(plan.title), Role::heading));
+  if (!plan.description.empty()) body_->addWidget(makeLabel(toQt(trimmed(plan.description))));
   if (!Tutor::anyStarted() && session_.origin().path.isEmpty()) {
     body_->addWidget(makeLabel(
         words("New here? The course begins with a lost response, and takes a few minutes a lesson."),
@@ -88,7 +107,7 @@ void LessonsPanel::showPage(const Lesson& lesson) {
                             tutor_.stop();
                             session_.view().moveTo(session_.view().lastPosition());
                           })}));
-  body_->addWidget(makeLabel(breakable(toQt(lesson.title)), Role::heading));
+  body_->addWidget(makeLabel(toQt(lesson.title), Role::heading));
   FirstUses uses;
   for (std::size_t earlier = 0; earlier < tutor_.page(); ++earlier) uses.in(lesson.steps[earlier].text);
   if (step) {
@@ -122,17 +141,15 @@ void LessonsPanel::showButtons() {
 }
 
 void LessonsPanel::showQuestion(const Question& question, FirstUses& uses) {
-  QLabel* asked = makeLabel(breakable(toQt(question.text)));
+  QLabel* asked = makeLabel(toQt(question.text));
   asked->setFont(textFont(kBodySize, QFont::DemiBold));
   body_->addWidget(asked);
   const bool open = tutor_.awaitsAnswer();
   for (std::size_t index = 0; index < question.options.size(); ++index) {
     const QString text = words("{}) {}", letterOfChoice(index), question.options[index].text);
-    auto* choice = named(
-        new QRadioButton(withoutMnemonics(text) + (!open && index == tutor_.rightChoice() ? "  ✓" : "")),
-        "choice", text);
-    // Not exclusive, so that the arrow keys move between the choices without answering.
-    choice->setAutoExclusive(false);
+    auto* choice =
+        named(new ChoiceButton(text + (!open && index == tutor_.rightChoice() ? "  ✓" : "")), "choice", text);
+
     choice->setChecked(index == tutor_.given());
     choice->setEnabled(open || index == tutor_.given() || index == tutor_.rightChoice());
     choice->setAttribute(Qt::WA_TransparentForMouseEvents, !open);

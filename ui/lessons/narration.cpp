@@ -15,8 +15,9 @@ QLabel* makeNarration(std::string_view text, FirstUses& uses, const char* name) 
     const QString escaped = breakable(toQt(part)).toHtmlEscaped();
     html += term ? words("<a href='{}'>", term - glossary().data()) + escaped + "</a>" : escaped;
   }
-  QLabel* label = makeLabel("<span style='white-space:pre-wrap'>" + html + "</span>", Role::body, name);
+  QLabel* label = makeLabel("", Role::body, name);
   label->setTextFormat(Qt::RichText);
+  label->setText("<span style='white-space:pre-wrap'>" + html + "</span>");
   label->setTextInteractionFlags(Qt::LinksAccessibleByMouse | Qt::LinksAccessibleByKeyboard);
   QObject::connect(label, &QLabel::linkActivated, label, [label](const QString& link) {
     const Term& term = glossary()[link.toUInt()];

@@ -110,17 +110,24 @@ void Labeller::command(EventId event, const Command& command) {
 void Labeller::along(const Scene::Arrow& arrow, const Caption& caption, bool above) {
   const QLineF path = arrow.opening();
   if (caption.text.empty() || !onScreen(path.center().x())) return;
+  // From the lanes at both ends, where a handler's bar may stand.
+  constexpr double kClearance = 5;
   // A lost packet's arrow is short, but its label has the room of the whole way.
+  const double way = std::abs(path.dx()) / (arrow.lost && !arrow.trunk ? 0.6 : 1);
   const Scene::Label label =
-      measured(arrow.event, caption, LabelStyle::text,
-               std::max(std::abs(path.dx()) / (arrow.lost && !arrow.trunk ? 0.6 : 1), 150.0) + 24);
+      measured(arrow.event, caption, LabelStyle::text, std::max(way - 2 * kClearance, 174.0));
   const double lift = 10 + std::min(std::abs(path.dy() / path.dx()) * label.rect.width() / 2, 13.0);
   const double first = arrow.lost && !arrow.trunk ? 0.83 : 0.5;
+  const bool leavesHandler = frame_.run().nodeOf(arrow.event).kind == NodeKind::service;
   for (const double share : {first, 0.3, 0.7, 0.12}) {
     const QPointF point = path.pointAt(share);
     const double middle = point.y() + (above ? -lift : lift);
     if (middle < frame_.area.top() - 20 || middle > frame_.area.bottom() + 20) continue;
-    if (place(label, point.x() - label.rect.width() / 2, middle)) return;
+    double left = point.x() - label.rect.width() / 2;
+    if (leavesHandler)
+      left = path.dx() > 0 ? std::max(left, path.x1() + kClearance)
+                           : std::min(left, path.x1() - kClearance - label.rect.width());
+    if (place(label, left, middle)) return;
   }
 }
 

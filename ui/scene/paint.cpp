@@ -367,8 +367,8 @@ void paintCard(QPainter& painter, const Frame& frame, NodeId node, const Tally* 
     line(top + 18, describeNode(plan, node), textFont(kTinySize), colours.muted);
   }
   if (tally)
-    line(42, down ? say("↯ down") : describeNodeCounts(plan, *tally, node),
-         textFont(kTinySize, QFont::Medium), down ? colours.bad : colours.accent);
+    line(42, down ? "↯ down" : describeNodeCounts(plan, *tally, node), textFont(kTinySize, QFont::Medium),
+         down ? colours.bad : colours.accent);
 }
 
 }  // namespace

@@ -210,13 +210,27 @@ void TablesPanel::labelTabs() {
 }
 
 void TablesPanel::fitTabs() {
-  constexpr int kRestOfBar = 60;
-  allTabs_->setVisible(tabs_->sizeHint().width() > width() - filter_->width() - kRestOfBar);
+  constexpr int kRestOfBar = 88;
+  constexpr int kAroundTitle = 20;
+  const QFontMetrics metrics(textFont(kBodySize, QFont::Medium));
+  const auto widthOf = [&](int index) {
+    return metrics.horizontalAdvance(tabs_->tabText(index)) + kAroundTitle;
+  };
+  int room = width() - filter_->width() - kRestOfBar - widthOf(tabs_->currentIndex());
+  for (int index = 0; index < tabs_->count(); ++index) {
+    const bool current = index == tabs_->currentIndex();
+    if (!current) room -= widthOf(index);
+    if (tabs_->isTabVisible(index) == (current || room >= 0)) continue;
+    tabs_->setTabVisible(index, current || room >= 0);
+    tabs_->updateGeometry();
+  }
+  allTabs_->setVisible(room < 0);
 }
 
 void TablesPanel::resizeEvent(QResizeEvent* /*event*/) { fitTabs(); }
 
 void TablesPanel::onTabChanged() {
+  fitTabs();
   order_.reset();
   query();
 }

@@ -44,7 +44,7 @@ class TablesPanel : public QWidget {
   void onRunChanged(const Snapshot* before);
   void countRows();
   void labelTabs();
-  /// Offers the list of all tabs if some are out of sight.
+  /// Shows the current tab and as many others as fit whole, and offers a list if that is not all.
   void fitTabs();
   void onTabChanged();
   void sortBy(int column);

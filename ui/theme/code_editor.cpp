@@ -56,6 +56,8 @@ CodeEditor::CodeEditor(Language language, QTextDocument* shared)
   setTabChangesFocus(true);
   gutter_->installEventFilter(this);
   connect(this, &QPlainTextEdit::blockCountChanged, this, &CodeEditor::fitGutter);
+  connect(this, &QPlainTextEdit::cursorPositionChanged, this,
+          [this] { showBlock(textCursor().block(), true); });
   connect(this, &QPlainTextEdit::updateRequest, gutter_, [this] { gutter_->update(); });
 }
 
@@ -78,6 +80,21 @@ void CodeEditor::goToLine(int line) {
   setFocus();
 }
 
+void CodeEditor::foldLines(const std::vector<bool>& folded) {
+  std::size_t line = 0;
+  for (QTextBlock block = document()->begin(); block.isValid(); block = block.next(), ++line)
+    showBlock(block, line >= folded.size() || !folded[line] || (hasFocus() && block == textCursor().block()));
+  if (!textCursor().block().isVisible()) moveCursor(QTextCursor::Start);
+}
+
+void CodeEditor::showBlock(QTextBlock block, bool visible) {
+  if (block.isVisible() == visible) return;
+  block.setVisible(visible);
+  // With the end of the line before, since Qt counts its lines anew only for a change to several blocks.
+  const int start = std::max(block.position() - 1, 0);
+  document()->markContentsDirty(start, block.position() + block.length() - start);
+}
+
 void CodeEditor::fitGutter() {
   const int width = 14 + fontMetrics().horizontalAdvance(QString::number(std::max(blockCount(), 99)));
   setViewportMargins(width, 0, 0, 0);
@@ -91,6 +108,7 @@ void CodeEditor::paintGutter() {
   for (QTextBlock block = firstVisibleBlock(); block.isValid(); block = block.next()) {
     const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
     if (top > height()) break;
+    if (!block.isVisible()) continue;
     const bool marked = block.blockNumber() + 1 == markedLine_;
     painter.setPen(marked ? theme().bad : theme().faint);
     painter.drawText(QRectF(0, top, gutter_->width() - 6, fontMetrics().height()), Qt::AlignRight,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QPlainTextEdit>
+#include <vector>
 
 namespace idem {
 
@@ -16,6 +17,8 @@ class CodeEditor : public QPlainTextEdit {
   void markLine(int line);
   int markedLine() const { return markedLine_; }
   void goToLine(int line);
+  /// Takes lines out of sight, and leaves the text as it is. One that the cursor enters shows again.
+  void foldLines(const std::vector<bool>& folded);
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -27,6 +30,7 @@ class CodeEditor : public QPlainTextEdit {
   void insertFromMimeData(const QMimeData* source) override;
 
  private:
+  void showBlock(QTextBlock block, bool visible);
   void fitGutter();
   void paintGutter();
   void highlight();

@@ -50,7 +50,7 @@ QLabel* makeLabel(const QString& text, Role role, const char* name) {
   label->setTextFormat(Qt::PlainText);
   label->setWordWrap(true);
   label->setProperty("role", kRoleNames.at(static_cast<std::size_t>(role)));
-  label->setText(role == Role::overline ? text.toUpper() : text);
+  label->setText(role == Role::overline ? text.toUpper() : breakable(text));
   if (role == Role::heading) label->setFont(textFont(kHeadingSize, QFont::DemiBold));
   if (role == Role::overline) label->setFont(textFont(kTinySize, QFont::DemiBold));
   if (role == Role::hint) label->setFont(textFont(kSmallSize));
@@ -72,12 +72,15 @@ void showText(QLabel* label, const QString& text) {
 
 QString breakable(const QString& text) {
   constexpr int kLongestWord = 24;
+  constexpr QChar kBreak(0x200B);
   QString out;
   int run = 0;
   for (const QChar letter : text) {
-    run = letter.isSpace() || letter == '-' || letter == '/' ? 0 : run + 1;
-    if (run > kLongestWord && !letter.isLowSurrogate()) {
-      out += QChar(0x200B);
+    // Qt breaks after a hyphen or a slash, but not before a digit, as in a UUID.
+    const bool joint = out.endsWith('-') || out.endsWith('/');
+    run = letter.isSpace() || letter == kBreak || (joint && !letter.isDigit()) ? 0 : run + 1;
+    if (run > (joint ? kLongestWord / 2 : kLongestWord) && !letter.isLowSurrogate()) {
+      out += kBreak;
       run = 0;
     }
     out += letter;

@@ -16,7 +16,7 @@ namespace idem {
 
 enum class Role : std::uint8_t { body, heading, overline, muted, hint, code };
 
-/// Every label is made here, as plain text: QLabel would otherwise render a key like "<b>".
+/// Every label is made here, as plain and breakable text: QLabel would otherwise render a key like "<b>".
 QLabel* makeLabel(const QString& text, Role role = Role::body, const char* name = "");
 void setTone(QLabel* label, Tone tone);
 /// Sets the text, and hides the label while it has none.
