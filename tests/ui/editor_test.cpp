@@ -21,13 +21,14 @@ class EditorTest : public Suite {
     user.press("Return");
     VERIFY_HAS(user.read("problem"), "scenario.toml:1: unknown key \"sede\"");
     QCOMPARE(editor->markedLine(), 1);
-    VERIFY_HAS(user.read("banner"), "Exactly once");
+    VERIFY_HAS(user.read("banner"), "Exactly once An earlier run");
     user.press("Up");
     user.press("Shift+End");
     QTest::keyClicks(editor, "until = '1ms'");
     user.settle();
     QVERIFY(user.all("problem").isEmpty() && editor->markedLine() == 0);
     VERIFY_HAS(user.read("banner"), "Incomplete");
+    VERIFY_LACKS(user.read("banner"), "An earlier run");
     VERIFY_HAS(user.read("remarks"), "verdict is incomplete, expected exactly-once");
   }
 

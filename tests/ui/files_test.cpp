@@ -1,7 +1,6 @@
 #include <QClipboard>
 #include <QDropEvent>
 #include <QMenuBar>
-#include <QMimeData>
 #include <QSettings>
 #include <QSplitter>
 #include <QStandardPaths>
@@ -85,13 +84,7 @@ class FilesTest : public Suite {
 
   static void aDroppedFileOpens() {
     User user("safe-retry");
-    QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(SOURCE_DIR "/tests/cases/outbox/healthy.toml")});
-    QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QDropEvent drop({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-    QApplication::sendEvent(&user.window(), &enter);
-    QApplication::sendEvent(&user.window(), &drop);
-    user.settle();
+    user.drop(SOURCE_DIR "/tests/cases/outbox/healthy.toml");
     QCOMPARE(user.run().plan().title, "Three rows flow through the outbox");
   }
 
@@ -106,6 +99,47 @@ class FilesTest : public Suite {
     writeFile(file, scenarioNamed("broker/no-faults"));
     QTRY_VERIFY(user.asked.contains("changed on disk"));
     VERIFY_HAS(user.source(), "duplicate");
+  }
+
+  static void aChangeOnDiskIsNoticedThoughAFailureWasOnScreen() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    const std::string newer = scenarioNamed("explore/guard") + "# from an editor\n";
+    writeFile(user.path("scenario.toml").toStdString(), newer);
+    user.willAnswer("Reload");
+    user.click("mend");
+    QTRY_COMPARE(user.source(), newer);
+    VERIFY_HAS(user.asked, "changed on disk");
+  }
+
+  static void aFailureOfTheSavedDesignIsNoUnsavedEdit() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    QVERIFY(user.session().showsDerived() && !user.session().hasEdits());
+    user.press("Ctrl+Z");
+    user.set({"title=Edited"});
+    user.click("findFailureButton");
+    user.willAnswer("Cancel");
+    QVERIFY(user.session().showsDerived() && !user.window().close());
+  }
+
+  static void aCounterexamplesFaultAddedByHandIsAnEditOfTheFile() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    const std::string failure = user.source();
+    user.press("Ctrl+Z");
+    user.whatIf(user.pointOf(eventsOfKind(user.run(), Kind::responseSent).at(0)), {"Lose"});
+    QCOMPARE(user.source(), failure);
+    QVERIFY(user.session().hasEdits() && user.session().origin().name == "scenario.toml");
+  }
+
+  static void undoAndRedoKeepTheNameThatADesignWasLastSavedUnder() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    user.press("Ctrl+Z");
+    user.willAnswer(user.path("newer"));
+    for (const char* keys : {"Ctrl+Shift+S", "Ctrl+Shift+Z", "Ctrl+Z"}) user.press(keys);
+    QCOMPARE(user.session().origin().path, user.path("newer.idem.toml"));
   }
 
   static void exportFollowsTheFilterAndLeavesPayloadsOut() {
@@ -144,7 +178,8 @@ class FilesTest : public Suite {
     user.press("F1");
     const QString page = user.find<QTextBrowser>("page")->toPlainText();
     QList<QKeySequence> taken;
-    for (const QAction* action : user.window().actions()) {
+    for (const QAction* action :
+         user.window().actions() + user.window().findChild<QWidget*>("map")->actions()) {
       for (const QKeySequence& key : action->shortcuts()) {
         VERIFY_FOR(key.toString().toStdString(), !taken.contains(key));
         taken.append(key);

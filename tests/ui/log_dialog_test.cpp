@@ -1,5 +1,4 @@
 #include <QClipboard>
-#include <QMimeData>
 #include <QTableView>
 
 #include "core/base/files.h"
@@ -13,13 +12,7 @@ namespace {
 
 void dropLog(User& user, const std::string& text) {
   writeFile(user.path("week.csv").toStdString(), text);
-  QMimeData data;
-  data.setUrls({QUrl::fromLocalFile(user.path("week.csv"))});
-  QDragEnterEvent enter({}, Qt::CopyAction, &data, {}, {});
-  QDropEvent drop({}, Qt::CopyAction, &data, {}, {});
-  QApplication::sendEvent(&user.window(), &enter);
-  QApplication::sendEvent(&user.window(), &drop);
-  for (int job = 0; job < 3; ++job) user.settle();
+  user.drop(user.path("week.csv"));
 }
 
 std::string sampleLog() { return readText(sourcePath("tests/cases/logs/requests.csv")); }

@@ -157,6 +157,16 @@ class MapSceneTest : public Suite {
     QCOMPARE(map.sceneAt(map.end()).losses.at(0).text, "1 lost");
   }
 
+  static void aBadgeCoversNoLabel() {
+    for (const MapMetrics& metrics : {kFullCards, kSmallCards}) {
+      const Mapped map(scenarioNamed("mends/checkout") + "[[fault]]\nop = 'pay#1'\ndo = 'lose-response'\n",
+                       metrics);
+      const MapScene scene = map.sceneAt(map.end());
+      const QRectF badge = scene.cards.at(1).badge.box;
+      QVERIFY(!badge.isEmpty() && !badge.intersects(scene.captions.at(0).box));
+    }
+  }
+
   static void aLostPacketDiesOnTheWayAndARepeatMeetsItsKey() {
     const Mapped map(scenarioNamed("broker/lost-response-with-key"));
     const MapScene::Packet lost = map.sceneAt(map.positionOf(Kind::responseLost)).packets.at(0);

@@ -44,11 +44,7 @@ class MapHand {
   QString drag(QWidget* widget, QPoint from, QPoint to) {
     to = widget->mapFromGlobal(map().mapToGlobal(to));
     QTest::mousePress(widget, Qt::LeftButton, {}, from);
-    for (const QPoint point : {(from + to) / 2, to}) {
-      QMouseEvent move(QEvent::MouseMove, point, widget->mapToGlobal(point), Qt::NoButton, Qt::LeftButton,
-                       {});
-      QApplication::sendEvent(widget, &move);
-    }
+    for (const QPoint point : {(from + to) / 2, to}) dragTo(widget, point);
     QString hint = user_.read("mapLine");
     QTest::mouseRelease(widget, Qt::LeftButton, {}, to);
     user_.settle();
@@ -147,8 +143,10 @@ class MapTest : public Suite {
     MapHand hand(user);
     startCheckout(user);
     const std::string before = user.source();
+    const QPoint orders = hand.at("orders");
     VERIFY_HAS(hand.link("queue", "psp"), "queue delivers to services only");
     VERIFY_HAS(user.read("toast"), "Not connected");
+    QCOMPARE(hand.at("orders"), orders);
     QCOMPARE(user.source(), before);
   }
 
@@ -165,6 +163,27 @@ class MapTest : public Suite {
     QCOMPARE(hand.card("mailer").cell, (MapCell{2, -1}));
     hand.rightClick(hand.beside("browser", 0, -1), {"Arrange the cards anew"});
     VERIFY_LACKS(user.source(), "[map]");
+  }
+
+  static void theMapCannotBePannedOutOfSight() {
+    User user("");
+    MapHand hand(user);
+    startCheckout(user);
+    for (const QPoint way : {QPoint(5000, 5000), QPoint(-9000, -9000)}) {
+      hand.drag({2, 2}, way);
+      QVERIFY(hand.map().toView(hand.map().mapLayout().bounds()).intersects(hand.map().rect()));
+    }
+  }
+
+  static void smallCardsOpenAgainWhenThereIsRoom() {
+    User user("");
+    MapHand hand(user);
+    startCheckout(user);
+    hand.click(hand.at("mailer"));
+    for (const auto& [keys, compact] : {std::pair{"Shift+Right", true}, {"Shift+Left", false}}) {
+      for (int step = 0; step < 2; ++step) user.press(keys);
+      QCOMPARE(hand.map().mapLayout().metrics().compact, compact);
+    }
   }
 
   static void theMapSharesTheSelectionTheFormAndTheFaults() {

@@ -5,6 +5,7 @@
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QSettings>
 #include <QTabBar>
 #include <QTest>
@@ -28,6 +29,11 @@ Widget* selfOrChild(QWidget* widget) {
 }
 
 }  // namespace
+
+void dragTo(QWidget* widget, QPoint point) {
+  QMouseEvent move(QEvent::MouseMove, point, widget->mapToGlobal(point), Qt::NoButton, Qt::LeftButton, {});
+  QApplication::sendEvent(widget, &move);
+}
 
 User::User(const std::string& scenario, bool returning) {
   if (!returning) QSettings().clear();
@@ -96,6 +102,17 @@ void User::press(const char* keys) {
   const QKeyCombination key = QKeySequence(keys)[0];
   QTest::keyClick(focused ? focused : window_.get(), key.key(), key.keyboardModifiers());
   settle();
+}
+
+void User::drop(const QString& file) {
+  QMimeData data;
+  data.setUrls({QUrl::fromLocalFile(file)});
+  QDragEnterEvent enter({}, Qt::CopyAction, &data, {}, {});
+  QDropEvent drop({}, Qt::CopyAction, &data, {}, {});
+  QApplication::sendEvent(window_.get(), &enter);
+  QApplication::sendEvent(window_.get(), &drop);
+  // A log is read, tried and plotted by one job after another.
+  for (int job = 0; job < 3; ++job) settle();
 }
 
 void User::set(const std::vector<std::string>& overrides) {

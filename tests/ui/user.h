@@ -14,6 +14,9 @@
 
 namespace idem {
 
+/// Moves the pointer with the left button held, which QTest::mouseMove does not tell a widget.
+void dragTo(QWidget* widget, QPoint point);
+
 /// Someone at the window, who can only click, type and read. What they cannot find is an exception.
 class User {
  public:
@@ -56,6 +59,8 @@ class User {
   /// By its text, or what a screen reader says of it.
   void clickButton(const QString& text);
   void press(const char* keys);
+  /// Drops a file on the window.
+  void drop(const QString& file);
   /// Replaces the text of a line edit, or of the one inside a field, and presses Enter.
   void type(const QString& name, const QString& text);
   /// The same, but leaves the text in the field with the focus.

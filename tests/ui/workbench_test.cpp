@@ -1,10 +1,12 @@
 #include <QChartView>
+#include <QComboBox>
 #include <QPushButton>
+#include <QValueAxis>
+#include <QXYSeries>
 
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
 #include "tests/ui/user.h"
-#include "ui/workbench/sweep_plot.h"
 
 namespace idem {
 
@@ -49,6 +51,26 @@ class WorkbenchTest : public Suite {
     QVERIFY(user.session().origin().name == before.name && user.session().origin().path == before.path);
     user.press("Ctrl+Shift+Z");
     QVERIFY(user.session().origin().name.endsWith("-margin") && user.session().origin().path.isEmpty());
+  }
+
+  static void theMendsStayUntilTheDesignChanges() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    user.press("Ctrl+Z");
+    VERIFY_HAS(user.read("mend"), "unique index");
+    user.set({"service.billing.guard=select-insert"});
+    VERIFY_HAS(user.read("searchHeadline"), "has changed");
+    QVERIFY(user.all("mend").isEmpty());
+  }
+
+  static void whatIsTypedDuringASearchGoesIntoTheDesign() {
+    User user("explore/guard");
+    user.openTab("Scenario");
+    user.window().findChild<QAction*>("findFailure")->trigger();
+    user.startTyping("title", "Mine");
+    user.settle();
+    VERIFY_HAS(user.source(), "title = \"Mine\"");
+    QCOMPARE(user.session().origin().name, "scenario.toml");
   }
 
   static void theQuickSearchFollowsEditsAndItsMendIsOneClick() {
@@ -98,6 +120,10 @@ class WorkbenchTest : public Suite {
   static void aCellOfTheGuardMatrixOpensItsCounterexample() {
     User user("safe-retry");
     user.press("Ctrl+G");
+    user.find<QComboBox>("matrixFaults")->setCurrentIndex(2);
+    QVERIFY(user.all("failure").isEmpty());
+    user.find<QComboBox>("matrixFaults")->setCurrentIndex(0);
+    user.settle();
     const QList<QWidget*> cells = user.all("failure");
     user.click("failure", static_cast<int>(std::ranges::find(cells, "token-crash", &QWidget::accessibleName) -
                                            cells.begin()));
@@ -114,6 +140,15 @@ class WorkbenchTest : public Suite {
     VERIFY_LACKS(user.read("sweepStatus"), "95%");
     // The line and its points, and no bars.
     for (const QChartView* view : user.all<QChartView>("chart")) QCOMPARE(view->chart()->series().size(), 2);
+    user.set({"service.api.workers=7"});
+    VERIFY_HAS(user.read("sweepStatus"), "has changed since this sweep");
+  }
+
+  static void aShareOfRunsIsPlottedUpToAHundred() {
+    User user("lost-response");
+    user.click("sweepButton");
+    const QChart* violated = user.find<QChartView>("chart")->chart();
+    QCOMPARE(qobject_cast<QValueAxis*>(violated->axes(Qt::Vertical).front())->max(), 100);
   }
 
   static void aSweepPlotsExportsAndOpensItsWorstRun() {
@@ -131,9 +166,10 @@ class WorkbenchTest : public Suite {
       user.chooseFromMenu(user.find<QPushButton>("exportSweep")->menu(), {format});
       QVERIFY(QFileInfo(user.path("odds." + QString(format).toLower())).size() > 1000);
     }
-    auto* plot = user.find<SweepPlot>("plot");
-    QWidget* chart = plot->childAt(plot->pointOf(11));
-    QTest::mouseClick(chart, Qt::LeftButton, {}, chart->mapFrom(plot, plot->pointOf(11)));
+    const auto* view = user.find<QChartView>("chart");
+    const QPointF last = qobject_cast<QXYSeries*>(view->chart()->series().back())->points().back();
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
+                      view->mapFromScene(view->chart()->mapToPosition(last)));
     user.settle();
     VERIFY_HAS(user.source(), "lose_response = 0.5");
     QCOMPARE(user.run().summary().tally.total(Kind::stored), 3);

@@ -26,6 +26,11 @@ void Banner::setMagnification(double magnification) {
   setFixedHeight(static_cast<int>(44 * magnification));
 }
 
+void Banner::setOutdated(bool outdated) {
+  outdated_ = outdated;
+  refresh();
+}
+
 void Banner::describe() {
   const Run& run = view_.run();
   wholeRun_ = toQt(describeRun(run));
@@ -53,6 +58,9 @@ void Banner::refresh() {
   } else if (run.size() == 0) {
     verdict_ = {say("Nothing to judge"), Tone::plain};
     counts_.clear();
+  } else if (outdated_) {
+    verdict_.tone = Tone::plain;
+    counts_ = words("An earlier run · ") + counts_;
   }
   setAccessibleName(toQt(verdict_.text));
   setAccessibleDescription(counts_);

@@ -13,6 +13,8 @@ class Banner : public QWidget {
 
   void setPrefix(const QString& prefix);
   void setMagnification(double magnification);
+  /// While the run is not that of the text, its verdict has no colour.
+  void setOutdated(bool outdated);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -29,6 +31,7 @@ class Banner : public QWidget {
   QString breach_;
   QString counts_;
   double magnification_ = 1;
+  bool outdated_ = false;
 };
 
 }  // namespace idem

@@ -47,8 +47,6 @@ std::string plainList(const std::string& toml) {
   return !plain.empty() && replaced(listSource(plain), " ", "") == replaced(toml, " ", "") ? plain : toml;
 }
 
-QString helpText(std::string_view help) { return toQt(help).remove('`'); }
-
 const Preset* findPreset(std::string_view name) {
   const auto found = std::ranges::find(allPresets(), name, &Preset::name);
   return found == allPresets().end() ? nullptr : &*found;
@@ -67,6 +65,8 @@ QString describePreset(const Preset& preset) {
 }
 
 }  // namespace
+
+QString helpText(std::string_view help) { return toQt(help).remove('`'); }
 
 QString titleOfKey(std::string_view key) {
   QString title = toQt(replaced(key, "_", " ")).replace("ttl", "TTL");

@@ -47,6 +47,8 @@ class SettingField : public QWidget {
   QStringList options_;
 };
 
+/// Without the backticks that mark code in the manual.
+QString helpText(std::string_view help);
 /// "on_mismatch" as "On mismatch".
 QString titleOfKey(std::string_view key);
 

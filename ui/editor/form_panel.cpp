@@ -109,7 +109,7 @@ void FormPanel::refresh() {
   listParts(map);
   note_->setText(chosen_.section == Section::top
                      ? words("Pick a part above to edit it. Grey values are defaults.")
-                     : toQt(traitsOf(chosen_.section).help).remove('`'));
+                     : helpText(traitsOf(chosen_.section).help));
   remove_->setEnabled(chosen_.path.size() > 1);
   std::vector<Line> lines;
   collectLines(*map, chosen_, lines);
@@ -213,7 +213,7 @@ void FormPanel::addLine(const Line& line) {
     case Line::Type::heading:
       form_->addSpacing(8);
       form_->addWidget(makeLabel(headingOf(line.part.path / line.setting->key), Role::overline));
-      form_->addWidget(makeLabel(toQt(line.setting->help).remove('`'), Role::hint));
+      form_->addWidget(makeLabel(helpText(line.setting->help), Role::hint));
       break;
     case Line::Type::entry: {
       QLabel* name = makeLabel(titleOfKey(line.setting->key) +

@@ -223,6 +223,7 @@ void MapEditor::rename() {
   map_.reveal(map_.mapLayout().cards()[*card].box);
   nameField_ = named(new QLineEdit(toQt(renaming_), &map_), "nodeName", "Name of the node");
   nameField_->setFont(textFont(kBodySize, QFont::DemiBold));
+  nameField_->setStyleSheet("padding: 0 4px; min-height: 0");
   nameField_->installEventFilter(this);
   placeNameField();
   nameField_->show();
@@ -234,8 +235,8 @@ void MapEditor::placeNameField() {
   const std::optional<std::size_t> card = chosenCard();
   if (!nameField_ || !card) return;
   const QRectF box = map_.toView(map_.mapLayout().cards()[*card].box);
-  nameField_->setGeometry(QRectF(box.left() + 5, box.top() + std::max(17 * map_.zoom() - 13, 2.0),
-                                 std::max(box.width() - 10, 120.0), 26)
+  nameField_->setGeometry(QRectF(box.left() + 5, box.top() + std::max(17 * map_.zoom() - 12, 2.0),
+                                 std::max(box.width() - 10, 120.0), 23)
                               .toRect());
 }
 

@@ -20,9 +20,11 @@ constexpr double kHandleReach = 12;
 MapGestures::MapGestures(Session& session, MapView& map, MapEditor& editor)
     : QObject(&map), session_(session), map_(map), editor_(editor) {
   map.installEventFilter(this);
+  map.paintUnderlay = [this](QPainter& painter) { paintChoice(painter); };
   map.paintOverlay = [this](QPainter& painter) {
     editor_.placeNameField();
-    paint(painter);
+    if (drag_ && drag_->moving) paintDrag(painter, *drag_);
+    paintHandles(painter);
   };
   // A drag knows its cards by their numbers.
   connect(&session, &Session::runStarted, this, &MapGestures::end);
@@ -209,16 +211,19 @@ void MapGestures::paintDrag(QPainter& painter, const Drag& drag) const {
       drag.card ? layout.cards()[*drag.card].title : toQt(traitsOf(drag.piece.value_or(Piece{})).title));
 }
 
-void MapGestures::paint(QPainter& painter) const {
+void MapGestures::paintChoice(QPainter& painter) const {
   const MapLayout& layout = map_.mapLayout();
   if (const std::optional<std::size_t> wire = editor_.chosenWire()) {
     painter.strokePath(layout.wires()[*wire].path, QPen(theme().accent, 2.5, Qt::SolidLine, Qt::FlatCap));
     paintArrowHead(painter, layout.wires()[*wire].path, theme().accent);
   }
+  if (const std::optional<std::size_t> card = editor_.chosenCard()) paintRing(painter, *card, theme().accent);
+}
+
+void MapGestures::paintHandles(QPainter& painter) const {
+  const MapLayout& layout = map_.mapLayout();
   const std::optional<std::size_t> chosen = editor_.chosenCard();
-  if (chosen) paintRing(painter, *chosen, theme().accent);
   const bool dragging = drag_ && drag_->moving;
-  if (dragging) paintDrag(painter, *drag_);
   for (std::size_t card = 0; card < layout.cards().size(); ++card) {
     const bool near =
         (map_.toView(layout.cards()[card].box) + QMarginsF(0, 0, kHandleReach, 0)).contains(pointer_);

@@ -50,7 +50,8 @@ class MapGestures : public QObject {
   void end();
   std::optional<std::size_t> handleAt(QPointF point) const;
   bool hasHandle(std::size_t card) const;
-  void paint(QPainter& painter) const;
+  void paintChoice(QPainter& painter) const;
+  void paintHandles(QPainter& painter) const;
   void paintDrag(QPainter& painter, const Drag& drag) const;
   void paintRing(QPainter& painter, std::size_t card, const QColor& ink) const;
 

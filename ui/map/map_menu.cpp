@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QMenu>
 #include <algorithm>
+#include <tuple>
 
 #include "core/trace/lineage.h"
 #include "ui/common/what_ifs.h"
@@ -68,14 +69,14 @@ MapMenu::MapMenu(Session& session, MapView& map, MapEditor& editor)
                  addKey("Duplicate", {Qt::Key_D}, [&editor] { editor.copy(); }),
                  addKey("Move its lane left", {Qt::ALT | Qt::Key_Left}, [&editor] { editor.reorder(-1); }),
                  addKey("Move its lane right", {Qt::ALT | Qt::Key_Right}, [&editor] { editor.reorder(1); })} {
-  addKey("Next card", {Qt::Key_Down}, [&editor] { editor.chooseNext(1); });
-  addKey("Previous card", {Qt::Key_Up}, [&editor] { editor.chooseNext(-1); });
-  for (const auto& [key, step] : {std::pair{Qt::Key_Left, MapCell{-1, 0}},
-                                  {Qt::Key_Right, {1, 0}},
-                                  {Qt::Key_Up, {0, -1}},
-                                  {Qt::Key_Down, {0, 1}}})
-    addKey("Move the card", {Qt::SHIFT | key}, [&editor, by = step] { editor.nudge(by); });
-  addKey("Add", {Qt::Key_A}, [this] {
+  addKey("Next card or arrow", {Qt::Key_Down}, [&editor] { editor.chooseNext(1); });
+  addKey("Previous card or arrow", {Qt::Key_Up}, [&editor] { editor.chooseNext(-1); });
+  for (const auto& [way, key, step] : {std::tuple{"left", Qt::Key_Left, MapCell{-1, 0}},
+                                       {"right", Qt::Key_Right, {1, 0}},
+                                       {"up", Qt::Key_Up, {0, -1}},
+                                       {"down", Qt::Key_Down, {0, 1}}})
+    addKey(words("Move the card {}", way), {Qt::SHIFT | key}, [&editor, by = step] { editor.nudge(by); });
+  addKey("Add a node", {Qt::Key_A}, [this] {
     QMenu* menu = editor_.makeMenu();
     addPieces(*menu, std::nullopt);
     menu->popup(map_.mapToGlobal(pointOfChoice()));

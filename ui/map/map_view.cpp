@@ -75,9 +75,14 @@ const MapLayout& MapView::mapLayout() {
     }
   }
   if (held_ || steered_) layout_ = MapLayout(design_, moment(), layout_.metrics(), layout_.arrangement());
-  if (steered_ || (held_ && visible().contains(layout_.bounds().adjusted(8, 8, -8, -8)))) return layout_;
-  layout_ = layoutToFit(design_, moment(), size());
-  fit();
+  const bool stays = held_ && visible().contains(layout_.bounds().adjusted(8, 8, -8, -8));
+  const bool wasCompact = layout_.metrics().compact;
+  if (steered_ || (stays && !wasCompact)) return layout_;
+  MapLayout fitted = layoutToFit(design_, moment(), size());
+  // Small cards open again as soon as there is room.
+  if (stays && fitted.metrics().compact) return layout_;
+  layout_ = std::move(fitted);
+  fit(held_ && layout_.metrics().compact == wasCompact);
   return layout_;
 }
 
@@ -87,14 +92,13 @@ const MapScene& MapView::scene() {
   return *scene_;
 }
 
-void MapView::fit() {
+void MapView::fit(bool still) {
   const QRectF bounds = layout_.bounds();
   scale_ = layout_.cards().empty() ? 1
                                    : std::clamp(scaleToFit(layout_, size()), kLeastMapScale,
                                                 held_ ? std::clamp(scale_, 1.0, mostFit_) : mostFit_);
   const QPointF centred = QRectF(rect()).center() - bounds.center() * scale_;
-  // While the user draws, it moves no further than it must.
-  const QSizeF slack = held_ ? (size() - bounds.size() * scale_).expandedTo({0, 0}) / 2 : QSizeF(0, 0);
+  const QSizeF slack = still ? (size() - bounds.size() * scale_).expandedTo({0, 0}) / 2 : QSizeF(0, 0);
   const QPointF origin(std::clamp(origin_.x(), centred.x() - slack.width(), centred.x() + slack.width()),
                        std::clamp(origin_.y(), centred.y() - slack.height(), centred.y() + slack.height()));
   // On whole pixels, lines stay sharp.
@@ -112,6 +116,14 @@ void MapView::setMostFit(double scale) {
 
 void MapView::pin(QPointF onMap, QPointF inView) {
   origin_ = inView - onMap * scale_;
+  if (!layout_.cards().empty()) {
+    // Some of the map always stays in sight.
+    constexpr double kInSight = 60;
+    const QRectF shown = toView(layout_.bounds());
+    origin_ +=
+        QPointF(std::max(kInSight - shown.right(), 0.0) + std::min(width() - kInSight - shown.left(), 0.0),
+                std::max(kInSight - shown.bottom(), 0.0) + std::min(height() - kInSight - shown.top(), 0.0));
+  }
   moved();
 }
 
@@ -170,9 +182,11 @@ void MapView::paintEvent(QPaintEvent* /*event*/) {
   painter.drawPixmap(0, 0, ground_);
   painter.translate(origin_);
   painter.scale(scale_, scale_);
+  painter.setRenderHint(QPainter::Antialiasing);
+  paintUnderlay(painter);
   paintMapScene(painter, layout_, shown, theme(),
                 {view_.selection(), [&](EventId id) { return view_.inFocus(id); }, isLegible()});
-  if (paintOverlay) paintOverlay(painter);
+  paintOverlay(painter);
 }
 
 void MapView::resizeEvent(QResizeEvent* /*event*/) { layOutAgain(); }

@@ -38,7 +38,8 @@ class MapView : public QWidget {
   void pin(QPointF onMap, QPointF inView);
   void reveal(const QRectF& box);
 
-  /// Paints in the map's coordinates, over everything.
+  /// Both paint in the map's coordinates: under the labels, packets and badges, and over everything.
+  std::function<void(QPainter&)> paintUnderlay;
   std::function<void(QPainter&)> paintOverlay;
 
  protected:
@@ -56,7 +57,8 @@ class MapView : public QWidget {
   bool isLegible() const;
   void layOutAgain();
   void moved();
-  void fit();
+  /// With `still`, it moves no further than it must.
+  void fit(bool still);
   void zoomAround(double factor, QPointF point);
   void paintGround();
   void onSelectionChanged();

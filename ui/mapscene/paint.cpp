@@ -57,7 +57,7 @@ void paintIcon(QPainter& painter, const QRectF& box, std::string_view name, cons
 }
 
 void paintFrame(QPainter& painter, const MapLayout& layout, std::size_t index, const Theme& colours,
-                bool labelled) {
+                bool labelled, double besideName = 0) {
   const MapLayout::Card& card = layout.cards()[index];
   const MapMetrics& metrics = layout.metrics();
   const CardKind kind = layout.grid().cards[index].kind;
@@ -82,8 +82,10 @@ void paintFrame(QPainter& painter, const MapLayout& layout, std::size_t index, c
   const double left = box.left() + (metrics.compact ? 10 : 12);
   paintIcon(painter, {left, top + (19 - iconSize) / 2, iconSize, iconSize}, card.icon,
             isStore ? colours.muted : colours.accent);
-  writeIn(painter, QRectF(QPointF(left + iconSize + 6, top), QPointF(box.right() - 10, top + 19)), card.title,
-          textFont(metrics.compact || isStore ? kBodySize : kHeadingSize, QFont::DemiBold), colours.text);
+  writeIn(painter,
+          QRectF(QPointF(left + iconSize + 6, top), QPointF(box.right() - 10 - besideName, top + 19)),
+          card.title, textFont(metrics.compact || isStore ? kBodySize : kHeadingSize, QFont::DemiBold),
+          colours.text);
   const bool isLoose = !isStore && layout.design().nodes[index].isLoose;
   if (card.node == kNoNode) {
     writeIn(painter, layout.footOf(index).adjusted(kInset, 0, -kInset, 0),
@@ -175,7 +177,9 @@ void paintCard(QPainter& painter, const MapLayout& layout, const MapScene::Card&
   const CardStatus& status = card.status;
   const Theme colours = status.down ? darknessOn(around) : around;
   const QRectF& box = layout.cards()[card.index].box;
-  if (status.down) paintFrame(painter, layout, card.index, colours, emphasis.labelled);
+  const double besideName = emphasis.labelled && layout.metrics().compact ? card.badge.box.width() : 0;
+  if (status.down || besideName > 0)
+    paintFrame(painter, layout, card.index, colours, emphasis.labelled, besideName);
   for (std::size_t index = 0; index < card.lines.size(); ++index) {
     paintLine(painter, card.boxes[index], card.lines[index], colours);
     if (emphasis.selection != kNoEvent && card.lines[index].event == emphasis.selection)
@@ -198,9 +202,7 @@ void paintCard(QPainter& painter, const MapLayout& layout, const MapScene::Card&
     painter.strokePath(outlineOf(box, layout.grid().cards[card.index].kind),
                        QPen(ink, (alarms ? 2 : 1.4) * (emphasis.labelled ? 1 : 3)));
   }
-  if (emphasis.labelled)
-    paintTag(painter, {badgeBoxOf(box, status.badge), toQt(status.badge.text), status.badge.tone}, true,
-             around);
+  if (emphasis.labelled) paintTag(painter, card.badge, true, around);
 }
 
 void paintPacket(QPainter& painter, const MapScene::Packet& packet, const Theme& colours, bool selected) {

@@ -206,6 +206,16 @@ class WireWatcher {
   QFontMetricsF measure_{tagFont()};
 };
 
+/// On the card's edge. Small cards stand too close for that, so theirs is only the sign, beside the name.
+MapScene::Tag badgeOn(const QRectF& card, const CardStatus& status, bool compact) {
+  if (status.badge.text.empty()) return {};
+  const QString text = toQt(status.badge.text);
+  const double width = QFontMetricsF(tagFont()).horizontalAdvance(text) + 2 * kTagPadding + 2;
+  return {compact ? QRectF(card.right() - kTagHeight - 5, card.top() + 5, kTagHeight, kTagHeight)
+                  : QRectF(card.right() - width - 8, card.top() - kTagHeight / 2 - 1, width, kTagHeight),
+          compact ? text.left(1) : text, status.badge.tone, status.finding};
+}
+
 void findInCard(const MapLayout& layout, const MapScene::Card& card, QPointF point, MapSpot& spot) {
   if (layout.footOf(card.index).contains(point)) spot.event = card.status.event;
   for (std::size_t index = 0; index < card.lines.size(); ++index) {
@@ -221,12 +231,6 @@ void findInCard(const MapLayout& layout, const MapScene::Card& card, QPointF poi
 
 QFont tagFont() { return textFont(kTinySize, QFont::DemiBold); }
 
-QRectF badgeBoxOf(const QRectF& card, const Caption& badge) {
-  if (badge.text.empty()) return {};
-  const double width = QFontMetricsF(tagFont()).horizontalAdvance(toQt(badge.text)) + 2 * kTagPadding + 2;
-  return {card.right() - width - 8, card.top() - kTagHeight / 2 - 1, width, kTagHeight};
-}
-
 MapScene buildMapScene(const MapLayout& layout, const MapMoment& moment, const QRectF& visible,
                        bool labelled) {
   MapScene scene;
@@ -236,7 +240,8 @@ MapScene buildMapScene(const MapLayout& layout, const MapMoment& moment, const Q
     if (placed.node == kNoNode || !placed.box.intersects(visible)) continue;
     const CardKind kind = layout.grid().cards[index].kind;
     MapScene::Card& card =
-        scene.cards.emplace_back(MapScene::Card{index, cardStatus(moment, placed.node, kind), {}, {}});
+        scene.cards.emplace_back(MapScene::Card{index, cardStatus(moment, placed.node, kind), {}, {}, {}});
+    card.badge = badgeOn(placed.box, card.status, layout.metrics().compact);
     if (layout.metrics().compact) continue;
     card.lines = cardLines(moment, placed.node, kind);
     card.boxes = layout.boxesOf(index, card.lines);
@@ -260,9 +265,8 @@ MapSpot mapSpotAt(const MapLayout& layout, const MapScene& scene, QPointF point)
     if (tag.box.contains(point)) return {.event = tag.event};
   }
   for (const MapScene::Card& card : scene.cards) {
-    const MapLayout::Card& placed = layout.cards()[card.index];
-    if (badgeBoxOf(placed.box, card.status.badge).contains(point))
-      return {.card = card.index, .node = placed.node, .event = card.status.finding};
+    if (card.badge.box.contains(point))
+      return {.card = card.index, .node = layout.cards()[card.index].node, .event = card.badge.event};
   }
   for (std::size_t index = 0; index < layout.cards().size(); ++index) {
     if (!layout.cards()[index].box.contains(point)) continue;

@@ -10,19 +10,21 @@ namespace idem {
 
 /// What the map shows at one moment, with the place of each thing. It serves painting and pointing alike.
 struct MapScene {
-  struct Card {
-    std::size_t index = 0;
-    CardStatus status;
-    std::vector<CardLine> lines;
-    std::vector<QRectF> boxes;
-  };
-
-  /// A pill of text beside an arrow.
+  /// A pill of text, beside an arrow or on a card.
   struct Tag {
     QRectF box = {};
     QString text = {};
     Tone tone = Tone::plain;
     EventId event = kNoEvent;
+  };
+
+  struct Card {
+    std::size_t index = 0;
+    CardStatus status;
+    /// Without a box while nothing has gone wrong.
+    Tag badge;
+    std::vector<CardLine> lines;
+    std::vector<QRectF> boxes;
   };
 
   struct Packet {
@@ -69,8 +71,6 @@ struct MapSpot {
 };
 
 MapSpot mapSpotAt(const MapLayout& layout, const MapScene& scene, QPointF point);
-/// Where a card shows what went wrong at it.
-QRectF badgeBoxOf(const QRectF& card, const Caption& badge);
 QFont tagFont();
 
 }  // namespace idem

@@ -16,6 +16,10 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 }  // namespace
 
+std::string plainText(std::string_view bytes) {
+  return replaced(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0), "\r\n", "\n");
+}
+
 Document::Document() { text_.setDocumentLayout(new QPlainTextDocumentLayout(&text_)); }
 
 std::string Document::text() const {
@@ -37,8 +41,7 @@ std::string Document::fileBytes() const {
 void Document::load(std::string_view bytes) {
   if (bytes.size() > limit::kScenarioBytes)
     refuse("a scenario may have at most {} MiB", limit::kScenarioBytes >> 20U);
-  const bool marked = bytes.starts_with(kByteOrderMark);
-  const std::string plain = replaced(bytes.substr(marked ? kByteOrderMark.size() : 0), "\r\n", "\n");
+  const std::string plain = plainText(bytes);
   // QTextDocument takes all of these for the end of a line.
   static const QRegularExpression lineBreaks(R"([\r\x{2029}\x{FDD0}\x{FDD1}])");
   const QString decoded = toQt(plain).replace(lineBreaks, "\n");
@@ -46,16 +49,20 @@ void Document::load(std::string_view bytes) {
     refuseAt(static_cast<int>(std::count(plain.begin(), std::ranges::mismatch(plain, kept).in1, '\n')) + 1,
              "this line is not plain UTF-8 text; save the file as UTF-8, with ordinary line ends");
   }
-  byteOrderMark_ = marked;
+  byteOrderMark_ = bytes.starts_with(kByteOrderMark);
   windowsLineEnds_ = contains(bytes, "\r\n");
   text_.setPlainText(decoded);
-  text_.setModified(false);
+  setModified(false);
+}
+
+void Document::setModified(bool modified) {
+  saved_ = modified ? std::nullopt : std::optional(text());
+  text_.setModified(modified);
 }
 
 void Document::replace(std::string_view edited) {
   const std::string before = text();
-  const std::string after =
-      replaced(edited.substr(edited.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0), "\r\n", "\n");
+  const std::string after = plainText(edited);
   if (after == before) return;
   const Splice splice = spliceBetween(before, after);
   const auto positionOf = [&](std::size_t bytes) {

@@ -2,10 +2,14 @@
 
 #include <QTextDocument>
 #include <memory>
+#include <optional>
 #include <string>
 #include "core/edit/source_map.h"
 
 namespace idem {
+
+/// Without a byte order mark, and with "\n" line ends, as a document holds it.
+std::string plainText(std::string_view bytes);
 
 /// The scenario's text with its undo history. Typing, the form and what-ifs all edit this one text.
 class Document {
@@ -26,11 +30,14 @@ class Document {
   void replace(std::string_view edited);
 
   bool modified() const { return text_.isModified(); }
-  void setModified(bool modified) { text_.setModified(modified); }
+  void setModified(bool modified);
+  /// The text as it was last opened or saved, unless it was restored after a kill.
+  const std::optional<std::string>& saved() const { return saved_; }
 
  private:
   QTextDocument text_;
   mutable std::shared_ptr<const SourceMap> sourceMap_;
+  std::optional<std::string> saved_;
   bool windowsLineEnds_ = false;
   bool byteOrderMark_ = false;
 };

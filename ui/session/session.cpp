@@ -2,6 +2,7 @@
 
 #include <QFileInfo>
 #include <algorithm>
+#include <ranges>
 #include "core/engine/simulate.h"
 #include "core/plan/fault_text.h"
 #include "core/scenario/load.h"
@@ -29,10 +30,16 @@ void Session::onContentsChanged() {
   std::string text = document_.text();
   if (text == lastText_) return;
   const std::string before = std::exchange(lastText_, std::move(text));
-  for (const auto& [source, derived] : derivations_) {
-    if (before == source.text && lastText_ == derived.text) setOrigin(derived.origin);
-    if (before == derived.text && lastText_ == source.text) setOrigin(source.origin);
+  for (auto& [source, derived] : std::views::reverse(derivations_)) {
+    Named& left = before == source.text ? source : derived;
+    const Named& entered = before == source.text ? derived : source;
+    if (before != left.text || lastText_ != entered.text) continue;
+    // It may have been saved under another name meanwhile.
+    left.origin = origin_;
+    setOrigin(entered.origin);
+    break;
   }
+  job_.cancel();
   onceRun_ = nullptr;
   chooseSelection_ = nullptr;
   typing_.start();
@@ -64,23 +71,31 @@ void Session::open(Input input, Origin origin) {
 
 void Session::edit(const std::function<std::string(const std::string&)>& change) {
   try {
-    document_.replace(change(document_.text()));
-    if (typing_.isActive()) rerun();
+    const std::string text = change(document_.text());
+    // Whoever adds a counterexample's fault by hand means it for their own file.
+    std::erase_if(derivations_,
+                  [&](const auto& step) { return step.first.text == lastText_ && step.second.text == text; });
+    replaceAndRun(text);
   } catch (const InputError& error) {
     announce(toQt(error.line() > 0 ? error.in(origin_.name.toStdString()) : error.what()));
   }
 }
 
+void Session::replaceAndRun(std::string_view text) {
+  document_.replace(text);
+  if (typing_.isActive()) rerun();
+}
+
 void Session::showDerived(const std::string& text, const QString& suffix) {
-  if (text == document_.text()) return;
+  if (plainText(text) == lastText_) return;
   const QString stem = stemOf(origin_.name);
   Origin derived = origin_;
   derived.path.clear();
   derived.lesson.clear();
   derived.name = stem.endsWith(suffix) ? stem : stem + suffix;
-  derivations_.emplace_back(Named{document_.text(), origin_}, Named{text, derived});
+  derivations_.emplace_back(Named{lastText_, origin_}, Named{plainText(text), derived});
   keepPlace_ = false;
-  edit([&](const std::string& /*before*/) { return text; });
+  replaceAndRun(text);
 }
 
 bool Session::requireUpToDate() {
@@ -102,10 +117,27 @@ bool Session::showsDerived() const {
   return std::ranges::any_of(derivations_, [&](const auto& step) { return step.second.text == lastText_; });
 }
 
-void Session::showUnderived(const std::string& text) {
-  if (text == document_.text()) return;
-  keepPlace_ = false;
-  edit([&](const std::string& /*derived*/) { return text; });
+bool Session::stemsFrom(std::string_view design) const {
+  const std::string wanted = plainText(design);
+  std::string_view text = lastText_;
+  for (const auto& [source, derived] : std::views::reverse(derivations_)) {
+    if (text != wanted && text == derived.text) text = source.text;
+  }
+  return text == wanted;
+}
+
+void Session::showUnderived(std::string_view design) {
+  const std::string wanted = plainText(design);
+  for (const auto& [source, derived] : std::views::reverse(derivations_)) {
+    if (lastText_ == wanted || lastText_ != derived.text) continue;
+    keepPlace_ = false;
+    replaceAndRun(source.text);
+  }
+}
+
+bool Session::hasEdits() const {
+  const std::optional<std::string>& saved = document_.saved();
+  return document_.modified() && !(saved && stemsFrom(*saved));
 }
 
 void Session::applyMend(const Mend& mend) {

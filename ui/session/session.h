@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <filesystem>
 #include <functional>
+#include <string_view>
 
 #include "core/lesson/library.h"
 #include "core/logs/log_shelf.h"
@@ -47,8 +48,12 @@ class Session : public QObject {
   /// Shows a scenario derived from this one, which Save must not write over the user's file.
   void showDerived(const std::string& text, const QString& suffix);
   bool showsDerived() const;
-  /// Goes back from a derived scenario to the one that it came from, if that has this text.
-  void showUnderived(const std::string& text);
+  /// Whether the text is this one, or was derived from it and not edited since.
+  bool stemsFrom(std::string_view design) const;
+  /// Goes back to a design that the text stems from, and to its name.
+  void showUnderived(std::string_view design);
+  /// Whether leaving would lose work. What was only derived from the saved text is none.
+  bool hasEdits() const;
   /// For the run on screen.
   void applyMend(const Mend& mend);
   void addFault(const Fault& fault);
@@ -94,6 +99,7 @@ class Session : public QObject {
   };
 
   void onContentsChanged();
+  void replaceAndRun(std::string_view text);
   void start(std::function<Trace(Progress*)> makeTrace);
 
   Document document_;

@@ -33,7 +33,10 @@ Files::Files(QWidget* window, Session& session, Tutor& tutor)
   connect(&watcher_, &QFileSystemWatcher::fileChanged, &settling_, qOverload<>(&QTimer::start));
   connect(&watcher_, &QFileSystemWatcher::directoryChanged, &settling_, qOverload<>(&QTimer::start));
   connect(&settling_, &QTimer::timeout, this, &Files::onDiskChanged);
-  connect(&session, &Session::originChanged, this, &Files::watch);
+  connect(&session, &Session::originChanged, this, [this] {
+    watch();
+    onDisk_.contains(session_.origin().path) ? settling_.start() : readDisk();
+  });
 }
 
 void Files::openAtStart(const QString& name, const std::vector<std::string>& overrides) {
@@ -57,6 +60,7 @@ void Files::adopt(Input input, const QString& name) {
   // Save must never write a scenario over the run file that it came from.
   const Origin origin{bundled || input.trace ? "" : file.absoluteFilePath(), file.fileName(),
                       bundled ? name : file.absoluteFilePath()};
+  onDisk_.remove(origin.path);
   session_.open(std::move(input), origin);
   if (bundled) return;
   rememberRecent(file.absoluteFilePath());
@@ -121,6 +125,7 @@ bool Files::saveTo(const QString& path) {
     showProblem(window_, toQt(error.in(path.toStdString())));
     return false;
   }
+  onDisk_.remove(path);
   session_.setOrigin({path, QFileInfo(path).fileName(), path});
   session_.document().replace(moved(session_.document().text()));
   session_.document().setModified(false);
@@ -157,7 +162,7 @@ bool Files::confirmClosing() {
 
 bool Files::confirmLeaving() {
   session_.commitTyping();
-  if (!session_.document().modified() || tutor_.takesBundledLesson()) return true;
+  if (!session_.hasEdits() || tutor_.takesBundledLesson()) return true;
   const int answer = ask(window_, words("{} has unsaved edits.", session_.origin().name.toStdString()),
                          {words("Save"), words("Discard"), words("Cancel")});
   return answer == 1 || (answer == 0 && save());
@@ -174,30 +179,34 @@ void Files::watch() {
   if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty())
     watcher_.removePaths(watched);
   const QFileInfo file(session_.origin().path);
-  if (!file.isFile()) return;
   // The folder too, since a file that is replaced drops out of the watch.
-  watcher_.addPaths({file.filePath(), file.absolutePath()});
+  if (file.isFile()) watcher_.addPaths({file.filePath(), file.absolutePath()});
+}
+
+void Files::readDisk() {
+  const QString path = session_.origin().path;
   try {
-    onDisk_ = readFileStart(file.filePath().toStdString(), limit::kScenarioBytes + 1);
+    if (QFileInfo(path).isFile())
+      onDisk_[path] = readFileStart(path.toStdString(), limit::kScenarioBytes + 1);
   } catch (const InputError& error) {
-    session_.announce(toQt(error.in(file.filePath().toStdString())));
+    session_.announce(toQt(error.in(path.toStdString())));
   }
 }
 
 void Files::onDiskChanged() {
-  const std::string before = onDisk_;
+  const std::string before = onDisk();
   watch();
-  if (onDisk_ == before || session_.origin().path.isEmpty()) return;
+  readDisk();
+  if (onDisk() == before) return;
   session_.commitTyping();
   const std::string name = session_.origin().name.toStdString();
-  if (session_.document().modified() &&
-      ask(window_, words("{} has changed on disk, and has unsaved edits here.", name),
-          {words("Reload"), words("Keep my edits")}) != 0) {
+  if (session_.hasEdits() && ask(window_, words("{} has changed on disk, and has unsaved edits here.", name),
+                                 {words("Reload"), words("Keep my edits")}) != 0) {
     return;
   }
   try {
     Document fresh;
-    fresh.load(onDisk_);
+    fresh.load(onDisk());
     // As an edit, so that the view keeps its place and Undo goes back.
     session_.edit([&](const std::string& /*text*/) { return fresh.text(); });
     session_.document().setModified(false);

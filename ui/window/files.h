@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QFileSystemWatcher>
+#include <QHash>
 
 #include "ui/session/tutor.h"
 
@@ -28,7 +29,7 @@ class Files : public QObject {
   /// The same for closing the window, which also ends the writing of files.
   bool confirmClosing();
   /// What the open file held when it was last read or written here.
-  const std::string& onDisk() const { return onDisk_; }
+  std::string onDisk() const { return onDisk_.value(session_.origin().path); }
 
   void listRecent(QMenu& menu);
   const Job& job() const { return job_; }
@@ -42,6 +43,7 @@ class Files : public QObject {
   void adopt(Input input, const QString& name);
   bool saveTo(const QString& path);
   void watch();
+  void readDisk();
   void onDiskChanged();
 
   QWidget* window_;
@@ -50,7 +52,8 @@ class Files : public QObject {
   QFileSystemWatcher watcher_;
   QTimer settling_;
 
-  std::string onDisk_;
+  /// By path, since a file may change while a scenario that was derived from it is shown.
+  QHash<QString, std::string> onDisk_;
   Job job_;
 };
 

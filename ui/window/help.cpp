@@ -5,6 +5,7 @@
 #include <QTextBrowser>
 
 #include "core/scenario/settings.h"
+#include "ui/common/setting_field.h"
 #include "ui/theme/widgets.h"
 
 namespace idem {
@@ -27,9 +28,9 @@ QString helpRow(const QString& first, const QString& second) {
          second.toHtmlEscaped().replace('\n', "<br>") + "</td></tr>";
 }
 
-QString shortcutRows(const QMenu& menu) {
+QString shortcutRows(const QWidget& owner) {
   QString rows;
-  for (const QAction* action : menu.actions()) {
+  for (const QAction* action : owner.actions()) {
     if (action->menu()) rows += shortcutRows(*action->menu());
     if (!action->shortcut().isEmpty())
       rows += helpRow(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&'));
@@ -43,13 +44,16 @@ QString helpTable(const QString& heading, const QString& rows) {
 
 }  // namespace
 
-QDialog* makeShortcutList(QWidget* parent, const QMenuBar& menus) {
+QDialog* makeShortcutList(QWidget* parent, const QMenuBar& menus, const QWidget& map) {
   QString html = helpTable(
       words("In the diagram"),
       helpRow(words("Click"), words("Select, and see why")) +
           helpRow(words("Double-click"), words("Move the playhead there")) +
           helpRow(words("Right-click"), words("Add a fault to a packet, step, lane or link")) +
           helpRow(words("Drag the times"), words("Scrub")) + helpRow(words("Ctrl+wheel"), words("Zoom")));
+  html += helpTable(
+      words("On the map"),
+      helpRow(words("Drag a card"), words("Move it, or connect it to another")) + shortcutRows(map));
   html += helpTable(words("In the chart over time"),
                     helpRow(words("Click or drag"), words("Move the playhead")) +
                         helpRow(words("Ctrl+wheel"), words("Zoom")) +
@@ -75,7 +79,7 @@ QDialog* makeReference(QWidget* parent) {
       if (setting.nests()) help += say(" See {}.", traitsOf(setting.nested).heading);
       for (const Choice& choice : setting.choices)
         help += fmt::format("\n• {}: {}", inQuotes(choice.name), choice.help);
-      rows += helpRow(toQt(setting.key), toQt(help).remove('`'));
+      rows += helpRow(toQt(setting.key), helpText(help));
     }
     html += helpTable(toQt(traitsOf(section).heading), rows);
   }

@@ -53,8 +53,7 @@ MainWindow::MainWindow()
                        })),
       tables_(new TablesPanel(session_)),
       columns_(makeSplitter(Qt::Horizontal, {}, 0)),
-      rows_(makeSplitter(Qt::Vertical, {stage_, tables_}, 0)),
-      toast_(makeLabel("", Role::body, "toast")) {
+      rows_(makeSplitter(Qt::Vertical, {stage_, tables_}, 0)) {
   setAcceptDrops(true);
   files_.onLog = [this](const QString& path) { shownLogDialog().read(path); };
   setContextMenuPolicy(Qt::NoContextMenu);
@@ -69,7 +68,7 @@ MainWindow::MainWindow()
   addViewMenu();
   addHelpMenu();
   fillToolBar();
-  makeToasts();
+  addJobBars();
 
   const QSettings settings;
   resize(QSize(1440, 900).boundedTo(screen()->availableSize() - QSize(8, 40)).expandedTo({1260, 660}));
@@ -81,7 +80,8 @@ MainWindow::MainWindow()
   if (const QString folder = settings.value("lessonFolder").toString(); QFileInfo(folder).isDir())
     openLessonFolder(folder);
 
-  connect(&session_, &Session::originChanged, this, &MainWindow::showTitle);
+  for (const auto signal : {&Session::originChanged, &Session::textChanged})
+    connect(&session_, signal, this, &MainWindow::showTitle);
   connect(session_.document().editable(), &QTextDocument::modificationChanged, this, &MainWindow::showTitle);
   connect(&session_, &Session::opened, this, [this] { command("compare")->setChecked(false); });
   connectMap();
@@ -170,26 +170,18 @@ void MainWindow::onSideTabChanged(int tab) {
 }
 
 void MainWindow::showTitle() {
-  setWindowTitle(words("{}{} — IdemLab", session_.document().modified() ? "• " : "",
+  setWindowTitle(words("{}{} — IdemLab", session_.hasEdits() ? "• " : "",
                        replaced(session_.origin().name.toStdString(), "[*]", "[*][*]")));
 }
 
-void MainWindow::makeToasts() {
-  constexpr int kToastMs = 5000;
+void MainWindow::addJobBars() {
   auto* running = new JobBar(session_.job(), words("Running"), [this] { session_.cancel(); });
   auto* busy = new JobBar(files_.job(), words("Opening"), [this] { files_.cancel(); });
   auto* writing = new JobBar(session_.saves().job(), words("Writing"), [this] { session_.saves().skip(); });
   connect(&session_.saves(), &Saves::started, writing, &JobBar::watch);
   connect(&session_, &Session::runStarted, running, &JobBar::watch);
   files_.onBusy = [busy] { busy->watch(); };
-  toast_->hide();
-  toastTimer_.setSingleShot(true);
-  connect(&toastTimer_, &QTimer::timeout, toast_, &QWidget::hide);
-  connect(&session_, &Session::announced, this, [this](const QString& message) {
-    showText(toast_, message);
-    toastTimer_.start(kToastMs);
-  });
-  stage_->addStrips({running, busy, writing, toast_});
+  stage_->addStrips({running, busy, writing});
 }
 
 void MainWindow::setComparing(bool comparing) {
@@ -206,7 +198,7 @@ void MainWindow::setPresenting(bool presenting) {
   setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
   stage_->setPresenting(presenting);
   stage_->focusView();
-  toast_->hide();
+
   if (!presenting) return;
   if (session_.view().atEnd() && !tutor_.lesson()) session_.view().moveTo(0);
   session_.announce(words("Page Down and Page Up step through. Esc leaves."));

@@ -7,7 +7,6 @@
 #include "ui/window/recovery.h"
 #include "ui/window/stage.h"
 
-class QLabel;
 class QSplitter;
 class QStackedWidget;
 class QTabBar;
@@ -50,7 +49,7 @@ class MainWindow : public QMainWindow {
   void showSideTab(SideTab tab);
   void onSideTabChanged(int tab);
   void showTitle();
-  void makeToasts();
+  void addJobBars();
   void connectMap();
   StageView preferredView() const;
   void showView(StageView view);
@@ -74,6 +73,9 @@ class MainWindow : public QMainWindow {
 
   QAction* addCommand(QMenu* menu, const char* name, const QString& text, const QList<QKeySequence>& keys,
                       const std::function<void()>& act);
+  /// A command that is on or off.
+  QAction* addToggle(QMenu* menu, const char* name, const QString& text, const QList<QKeySequence>& keys,
+                     const std::function<void(bool)>& toggled);
   QAction* command(const char* name) const;
   void addFileMenu();
   void addEditMenu();
@@ -108,8 +110,7 @@ class MainWindow : public QMainWindow {
   QSplitter* columns_;
   QSplitter* rows_;
   QToolBar* toolBar_ = nullptr;
-  QLabel* toast_;
-  QTimer toastTimer_;
+
   /// The left side's width for the lessons and for editing.
   std::array<int, 2> sideWidths_{272, 372};
   std::size_t widthInUse_ = 0;

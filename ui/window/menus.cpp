@@ -64,6 +64,14 @@ QAction* MainWindow::addCommand(QMenu* menu, const char* name, const QString& te
   return action;
 }
 
+QAction* MainWindow::addToggle(QMenu* menu, const char* name, const QString& text,
+                               const QList<QKeySequence>& keys, const std::function<void(bool)>& toggled) {
+  QAction* action = addCommand(menu, name, text, keys, [] {});
+  action->setCheckable(true);
+  connect(action, &QAction::toggled, this, toggled);
+  return action;
+}
+
 QAction* MainWindow::command(const char* name) const { return findChild<QAction*>(name); }
 
 void MainWindow::addFileMenu() {
@@ -190,10 +198,8 @@ void MainWindow::addRunMenu() {
     if (session_.view().concealed()) tutor_.stop();
     session_.onceUpToDate([this] { showSearch().search(); });
   });
-  QAction* compare = addCommand(menu, "compare", words("Pin and &compare"), {keys("Ctrl+P")}, [] {});
-  compare->setCheckable(true);
-  connect(compare, &QAction::toggled, this, [this, compare](bool on) {
-    on && !requireRevealed() ? compare->setChecked(false) : setComparing(on);
+  addToggle(menu, "compare", words("Pin and &compare"), {keys("Ctrl+P")}, [this](bool on) {
+    on && !requireRevealed() ? command("compare")->setChecked(false) : setComparing(on);
   });
   addCommand(menu, "sweep", words("&Sweep…"), {keys("F9")}, onTheRun([this] {
                // It steps aside to show a worst run, and comes back with its plots.
@@ -235,10 +241,8 @@ void MainWindow::addViewMenu() {
   });
   addLessonDetails(menu);
   addChart(menu);
-  QAction* commands =
-      addCommand(menu, "showCommands", words("S&QL and Redis commands"), {keys("Ctrl+K")}, [] {});
-  commands->setCheckable(true);
-  connect(commands, &QAction::toggled, &session_.view(), &Viewpoint::showCommands);
+  addToggle(menu, "showCommands", words("S&QL and Redis commands"), {keys("Ctrl+K")},
+            [this](bool on) { session_.view().showCommands(on); });
   menu->addSeparator();
   addCommand(menu, "zoomIn", words("Zoom &in"), {keys("Ctrl++"), keys("Ctrl+=")}, [&] {
     stage_->isMapInUse() ? map.zoomBy(1.25) : diagram.zoomBy(diagram.zoom() < 0.2 ? 3 : 1.25);
@@ -278,9 +282,8 @@ void MainWindow::addViewMenu() {
   }
   // F5 and Shift+F5 are what a clicker's start button sends.
   QAction* present =
-      addCommand(menu, "present", words("&Present"), {keys("F5"), keys("Shift+F5"), keys("F11")}, [] {});
-  present->setCheckable(true);
-  connect(present, &QAction::toggled, this, &MainWindow::setPresenting);
+      addToggle(menu, "present", words("&Present"), {keys("F5"), keys("Shift+F5"), keys("F11")},
+                [this](bool on) { setPresenting(on); });
   for (const int direction : {1, -1}) {
     QAction* click =
         addCommand(menu, "clicker", direction > 0 ? words("Present: next") : words("Present: back"),
@@ -317,7 +320,7 @@ void MainWindow::addChart(QMenu* menu) {
 void MainWindow::addHelpMenu() {
   QMenu* menu = menuBar()->addMenu(words("&Help"));
   addCommand(menu, "shortcuts", words("&Shortcuts"), {keys("F1")},
-             [this] { showOnce(makeShortcutList(this, *menuBar())); });
+             [this] { showOnce(makeShortcutList(this, *menuBar(), stage_->mapPanel().map())); });
   addCommand(menu, "glossary", words("&Glossary and legend"), {keys("Ctrl+F1")},
              [this] { showOnce(makeGlossary(this)); });
   addCommand(menu, "reference", words("Settings &reference"), {keys("Shift+F1")},

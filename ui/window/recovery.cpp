@@ -55,7 +55,7 @@ Recovery::Recovery(Session& session, const Files& files)
 Recovery::~Recovery() { QFile::remove(path_); }
 
 void Recovery::keepCopy() {
-  if (!session_.document().modified()) {
+  if (!session_.hasEdits()) {
     QFile::remove(path_);
     return;
   }
@@ -63,10 +63,10 @@ void Recovery::keepCopy() {
   copy.setValue("path", session_.origin().path);
   copy.setValue("base", fingerprintOf(files_.onDisk()));
   copy.setValue("name", session_.origin().name);
-  copy.setValue("text", toQt(session_.document().fileBytes()).toUtf8());
+  copy.setValue("text", QByteArray::fromStdString(session_.document().fileBytes()));
 }
 
-bool Recovery::offerLeftovers(QWidget* parent) {
+void Recovery::offerLeftovers(QWidget* parent) {
   for (const QFileInfo& file : recoveryFolder().entryInfoList({"*.ini"}, QDir::Files, QDir::Time)) {
     QLockFile owner(file.filePath() + ".owner");
     owner.setStaleLockTime(0);
@@ -85,9 +85,8 @@ bool Recovery::offerLeftovers(QWidget* parent) {
       keepCopy();
     }
     if (answer != 2) QFile::remove(file.filePath());
-    if (answer == 0) return true;
+    if (answer == 0) return;
   }
-  return false;
 }
 
 }  // namespace idem

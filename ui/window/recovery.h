@@ -14,8 +14,8 @@ class Recovery : public QObject {
   Recovery(Session& session, const Files& files);
   ~Recovery() override;
 
-  /// Offers the edits that an ended program left behind. Returns whether the user took any.
-  bool offerLeftovers(QWidget* parent);
+  /// Offers the edits that an ended program left behind.
+  void offerLeftovers(QWidget* parent);
 
  private:
   void keepCopy();

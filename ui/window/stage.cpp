@@ -4,6 +4,7 @@
 #include "core/base/limits.h"
 #include "core/explain/commands.h"
 #include "ui/common/banner.h"
+#include "ui/common/toast.h"
 #include "ui/diagram/compare_pane.h"
 #include "ui/diagram/what_if_menu.h"
 #include "ui/lessons/caption.h"
@@ -15,6 +16,7 @@ namespace {
 
 /// The share of the width that the diagram may take beside the map.
 constexpr double kMostBesideMap = 0.6;
+constexpr int kOutdatedAfterMs = 250;
 
 QWidget* makeStrip(QLabel* label, QWidget* button) {
   auto* strip = new QWidget;
@@ -41,7 +43,8 @@ Stage::Stage(Session& session, Tutor& tutor, const std::function<void()>& showPr
       problemBar_(makeStrip(problem_, goToProblem_)),
       focus_(makeLabel("", Role::muted, "focus")),
       focusBar_(makeFocusBar()),
-      caption_(makeLabel("", Role::body, "caption")) {
+      caption_(makeLabel("", Role::body, "caption")),
+      toast_(new Toast(this)) {
   offerWhatIfs(*diagram_, session);
   caption_->setAlignment(Qt::AlignCenter);
   caption_->setContentsMargins(40, 10, 40, 10);
@@ -65,11 +68,18 @@ Stage::Stage(Session& session, Tutor& tutor, const std::function<void()>& showPr
   for (QWidget* strip : std::initializer_list<QWidget*>{pinned_->differences(), focusBar_, caption_})
     column->addWidget(strip);
 
+  outdating_.setSingleShot(true);
+  outdating_.setInterval(kOutdatedAfterMs);
+  connect(&outdating_, &QTimer::timeout, this, [this] { banner_->setOutdated(true); });
+  connect(&session, &Session::runStarted, &outdating_, qOverload<>(&QTimer::start));
+  connect(&session, &Session::announced, toast_, &Toast::tell);
   connect(&session, &Session::runEnded, this, &Stage::showProblem);
   connect(&session.view(), &Viewpoint::focusChanged, this, &Stage::showFocus);
   connect(&session.view(), &Viewpoint::selectionChanged, this, &Stage::showCaption);
   connect(&tutor, &Tutor::changed, this, &Stage::showCaption);
   connect(&session, &Session::runEnded, this, [this] {
+    outdating_.stop();
+    banner_->setOutdated(!session_.upToDate());
     const std::size_t lanes = session_.view().run().plan().nodes.size();
     if (std::exchange(lanes_, lanes) != lanes || presenting_) magnify();
   });
@@ -194,6 +204,7 @@ SharedPlan Stage::pinned() const { return pinned_->pinned(); }
 
 void Stage::setPresenting(bool presenting) {
   presenting_ = presenting;
+  toast_->hide();
   showViews();
   caption_->setVisible(presenting);
   banner_->setPrefix("");
@@ -245,6 +256,9 @@ void Stage::magnify() {
   fitCaption();
 }
 
-void Stage::resizeEvent(QResizeEvent* /*event*/) { magnify(); }
+void Stage::resizeEvent(QResizeEvent* /*event*/) {
+  magnify();
+  toast_->place();
+}
 
 }  // namespace idem

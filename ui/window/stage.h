@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QTimer>
 #include <QWidget>
 #include <functional>
 
@@ -17,6 +18,7 @@ namespace idem {
 
 class Banner;
 class ComparePane;
+class Toast;
 
 /// What the stage shows.
 enum class StageView : std::uint8_t { map, sequence, both };
@@ -44,7 +46,7 @@ class Stage : public QWidget {
   void focusView();
   /// Puts the quick search under the banner.
   void addOutlook(std::function<void(const Investigation&)> showFound);
-  /// Puts passing notices under the diagram.
+  /// Puts the progress of jobs under the diagram.
   void addStrips(std::initializer_list<QWidget*> strips);
   void setComparing(bool comparing);
   /// The design that is being compared, or null.
@@ -84,6 +86,9 @@ class Stage : public QWidget {
   QLabel* focus_;
   QWidget* focusBar_;
   QLabel* caption_;
+  Toast* toast_;
+  /// Until a run has taken long enough for the verdict before it to mislead.
+  QTimer outdating_;
   StageView view_ = StageView::sequence;
   bool comparing_ = false;
   bool alone_ = false;

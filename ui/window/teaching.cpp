@@ -11,13 +11,13 @@
 namespace idem {
 
 void MainWindow::addLessonDetails(QMenu* menu) {
-  QAction* details = addCommand(menu, "lessonDetails", words("Tables and inspector in a l&esson"),
-                                {QKeySequence("Ctrl+6")}, [] {});
+  QAction* details = addToggle(menu, "lessonDetails", words("Tables and inspector in a l&esson"),
+                               {QKeySequence("Ctrl+6")}, [this](bool /*on*/) { showPanels(); });
   details->setIconText(words("Details"));
-  details->setCheckable(true);
+
   details->setEnabled(false);
   lessons_->setDetailsAction(details);
-  connect(details, &QAction::toggled, this, &MainWindow::showPanels);
+
   connect(&session_.view(), &Viewpoint::horizonChanged, this, &MainWindow::showPanels);
   connect(&tutor_, &Tutor::changed, details, [this, details] {
     if (details->isEnabled() == (tutor_.lesson() != nullptr)) return;

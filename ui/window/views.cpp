@@ -121,8 +121,7 @@ void MainWindow::showTables() {
 }
 
 void MainWindow::startDesign(const DesignTemplate& design) {
-  if (!files_.confirmLeaving()) return;
-  session_.open({design.text()}, {.name = "untitled"});
+  if (!files_.openText(design.text(), "untitled")) return;
   sideTabs_->setCurrentIndex(kScenarioTab);
   showView(StageView::map);
   drawingNewDesign_ = true;

@@ -24,6 +24,7 @@ GuardMatrixDialog::GuardMatrixDialog(QWidget* parent, Opener open)
   top->setStretch(0, 1);
   column->addLayout(top);
   column->addLayout(grid_, 1);
+  column->addStretch();
   column->addWidget(bounds_);
   connect(faults, &Picker::currentIndexChanged, this,
           [this](int index) { search(static_cast<unsigned>(index) + 1); });
@@ -31,6 +32,8 @@ GuardMatrixDialog::GuardMatrixDialog(QWidget* parent, Opener open)
 }
 
 void GuardMatrixDialog::search(unsigned faults) {
+  clearLayout(grid_);
+  bounds_->clear();
   job_.start([faults](Progress* progress) { return searchGuards(faults, progress); },
              [this, faults](const GuardMatrix& matrix) {
                showMatrix(matrix);
@@ -41,7 +44,6 @@ void GuardMatrixDialog::search(unsigned faults) {
 }
 
 void GuardMatrixDialog::showMatrix(const GuardMatrix& matrix) {
-  clearLayout(grid_);
   const auto addHeading = [&](const auto& choice, int row, int column) {
     QLabel* label = makeLabel(toQt(choice.name));
     label->setWordWrap(false);

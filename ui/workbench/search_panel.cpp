@@ -3,7 +3,6 @@
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QPushButton>
-#include <QScopedValueRollback>
 #include <algorithm>
 
 #include "ui/common/job_bar.h"
@@ -57,10 +56,10 @@ SearchPanel::SearchPanel(Session& session, std::function<void(bool)> showsMends)
 
   connect(&session, &Session::opened, this, &SearchPanel::dismiss);
   connect(&session, &Session::runEnded, this, [this] {
-    if (!session_.problem()) bounds_->followStored(storedBounds(session_.view().run().plan().source));
+    if (!isHidden() && !session_.problem()) followStoredBounds();
   });
   connect(&session, &Session::textChanged, this, [this] {
-    if (editing_) return;
+    if (scenario_ && session_.stemsFrom(scenario_->source)) return;
     job_.cancel();
     scenario_ = nullptr;
     report(words("The scenario has changed since the search."), Tone::plain);
@@ -77,19 +76,26 @@ void SearchPanel::report(const QString& headline, Tone tone) {
 void SearchPanel::takeScenario() {
   scenario_ = session_.view().run().trace().plan;
   mendsAreWithheld_ = session_.view().adviceWithheld();
+  followStoredBounds();
+}
+
+void SearchPanel::followStoredBounds() {
+  bounds_->followStored(storedBounds(session_.view().run().plan().source));
 }
 
 void SearchPanel::search() {
-  if (!session_.requireUpToDate()) return;
-  if (!scenario_) takeScenario();
+  if (!scenario_ || !session_.showsDerived()) takeScenario();
   searchScenario();
 }
 
 void SearchPanel::searchScenario() {
   show();
   report({}, Tone::plain);
-  const auto failed = [this](const InputError& error) { report(error.what(), Tone::bad); };
+  const auto failed = [this](const InputError& error) { report(toQt(capitalised(error.what())), Tone::bad); };
   const auto complete = [=, this](const Investigation& begun) {
+    // What is being typed is meant for the design, and not for a run that is derived from it.
+    session_.commitTyping();
+    if (!scenario_) return;
     showVerdict(begun);
     job_.start(
         [begun](Progress* progress) {
@@ -126,7 +132,7 @@ void SearchPanel::openRun(const SearchResult& result, const std::vector<Fault>& 
   const bool isOwn = faults.empty() && std::ranges::all_of(scenario_->nodes, [](const NodePlan& node) {
                        return node.link.loseRequest + node.link.loseResponse + node.link.duplicate == 0;
                      });
-  const QScopedValueRollback own(editing_, true);
+
   session_.showUnderived(scenario_->source);
   if (!isOwn) session_.showDerived(withFaults(*result.plan, faults), suffix);
   session_.selectOnceRun(&Snapshot::highlight);
@@ -187,7 +193,7 @@ void SearchPanel::apply(const Mend& mend, const SearchResult& result) {
   const auto replay = [this, mend, result] {
     session_.onceUpToDate([this, mend, result] {
       takeScenario();
-      const QScopedValueRollback own(editing_, true);
+
       session_.showDerived(withEdits(counterexampleOf(result), mend.edits), "-mended");
     });
   };

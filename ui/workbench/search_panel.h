@@ -21,7 +21,7 @@ class SearchPanel : public QWidget {
   /// `showsMends` is told whether the panel has taken over from the advice on the single run.
   SearchPanel(Session& session, std::function<void(bool)> showsMends);
 
-  /// Shows the panel, and searches the scenario as it stands.
+  /// Shows the panel, and searches the scenario, whose run must be up to date.
   void search();
   /// Shows a finished search of the scenario as it stands, with the run that breaks it or that ends its
   /// margin.
@@ -35,6 +35,7 @@ class SearchPanel : public QWidget {
   void openRun(const SearchResult& result, const std::vector<Fault>& faults, const QString& suffix);
   void apply(const Mend& mend, const SearchResult& result);
   void takeScenario();
+  void followStoredBounds();
   void searchScenario();
   void dismiss();
 
@@ -47,8 +48,7 @@ class SearchPanel : public QWidget {
   SharedPlan scenario_;
   /// It is a lesson's challenge, which they would answer.
   bool mendsAreWithheld_ = false;
-  /// While the panel itself changes the text, which does not outdate its result.
-  bool editing_ = false;
+
   Job job_;
   JobBar* progress_;
 };

@@ -81,6 +81,7 @@ SweepDialog::SweepDialog(QWidget* parent, Session& session)
   column->addWidget(progress_);
   column->addWidget(status_);
   start->setDefault(true);
+  connect(&session, &Session::textChanged, this, &SweepDialog::showStatus);
   constexpr std::uint32_t kMostMessagesUnasked = 1000;
   if (session.view().run().plan().messageCount <= kMostMessagesUnasked) {
     run();
@@ -128,19 +129,20 @@ void SweepDialog::report(const QString& text, Tone tone) {
 }
 
 void SweepDialog::run() {
-  const auto failed = [this](const InputError& error) { report(error.what(), Tone::bad); };
+  const auto failed = [this](const InputError& error) { report(toQt(capitalised(error.what())), Tone::bad); };
   try {
     if (!session_.upToDate()) refuse("the scenario has a problem, or is still running");
     const SweepSpec spec = chosenSpec();
     // After a worst run was opened, it is still the original that is swept.
-    const SharedPlan plan = swept_ && describesScenario() ? swept_ : session_.view().run().trace().plan;
+    const SharedPlan plan = describesScenario() ? swept_ : session_.view().run().trace().plan;
     job_.start([=](Progress* progress) { return sweep(*plan, spec, progress); },
-               [=, this, shown = session_.document().text()](std::vector<SweepCell> cells) {
+               [=, this](std::vector<SweepCell> cells) {
                  spec_ = spec;
                  cells_ = std::move(cells);
                  swept_ = plan;
-                 ownTexts_ = {plan->source, shown};
-                 showCells();
+                 plot_->plot(spec_, cells_);
+                 export_->setEnabled(true);
+                 showStatus();
                },
                failed);
     progress_->watch();
@@ -149,9 +151,12 @@ void SweepDialog::run() {
   }
 }
 
-void SweepDialog::showCells() {
-  plot_->plot(spec_, cells_);
-  export_->setEnabled(true);
+void SweepDialog::showStatus() {
+  if (!swept_) return;
+  if (!describesScenario()) {
+    report(words("△ The scenario has changed since this sweep. Run it again."), Tone::notice);
+    return;
+  }
   std::string text = describeSweep(cells_) + " Click a point to open its worst run.";
   if (spec_.variations.size() > 1) text += ' ' + say("Each line is a value of {}.", spec_.variations[1].path);
   if (!cells_.front().plan->faults.empty())
@@ -161,20 +166,16 @@ void SweepDialog::showCells() {
   report(toQt(text), cut ? Tone::notice : Tone::plain);
 }
 
-bool SweepDialog::describesScenario() const {
-  return std::ranges::count(ownTexts_, session_.document().text()) > 0;
-}
+bool SweepDialog::describesScenario() const { return swept_ && session_.stemsFrom(swept_->source); }
 
 void SweepDialog::openWorstRun(std::size_t cell) {
-  if (!describesScenario()) {
-    report(words("The scenario has changed since this sweep. Run it again."), Tone::notice);
-    return;
-  }
+  session_.commitTyping();
+  if (!describesScenario()) return;
   const SweepCell& chosen = cells_.at(cell);
   session_.showDerived(
       without(withValue(chosen.plan->source, {"seed"}, fmt::to_string(chosen.worstSeed)), {"expect"}),
       "-worst");
-  ownTexts_.back() = session_.document().text();
+
   session_.selectOnceRun(&Snapshot::highlight);
   hide();
   session_.announce(words("Seed {} at {}, where violated runs are: {}. Sweep brings the plots back.",

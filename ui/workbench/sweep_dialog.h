@@ -32,7 +32,7 @@ class SweepDialog : public QDialog {
   VariationRow makeVariationRow(const QString& name, bool optional);
   SweepSpec chosenSpec() const;
   void run();
-  void showCells();
+  void showStatus();
   void openWorstRun(std::size_t cell);
   void exportAs(const QString& extension);
   void report(const QString& text, Tone tone);
@@ -46,9 +46,7 @@ class SweepDialog : public QDialog {
   SharedPlan swept_;
   SweepSpec spec_;
   std::vector<SweepCell> cells_;
-  /// The texts that this dialog may replace with a worst run: the one that it swept, and the last that it
-  /// opened.
-  std::array<std::string, 2> ownTexts_;
+
   Job job_;
   JobBar* progress_;
 };

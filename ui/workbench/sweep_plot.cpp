@@ -90,10 +90,15 @@ class ChartBuilder {
     for (std::size_t line = 0; line < lines_; ++line) addLine(line, clicked);
     up_->setRange(0, highest_ > 0 ? highest_ * 1.05 : 1);
     up_->applyNiceNumbers();
+    if (measure_.rate && up_->max() > 100) {
+      up_->setMax(100);
+      up_->setTickCount(5);
+    }
 
     return chart_;
   }
 
+ private:
   QPointF pointOf(std::size_t cell) const {
     const std::size_t place = cell / lines_;
     const double nudge =
@@ -101,7 +106,6 @@ class ChartBuilder {
     return {xs_[place] + nudge, estimateOf(cells_[cell], measure_).value};
   }
 
- private:
   void styleChart() {
     const std::size_t places = cells_.size() / lines_;
     across_->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
@@ -210,21 +214,14 @@ void SweepPlot::plot(const SweepSpec& spec, const std::vector<SweepCell>& cells)
   const std::vector<Measure> measures = measuresOf(cells);
   const int across = static_cast<int>(measures.size() + 1) / 2;
   for (int index = 0; const Measure& measure : measures) {
-    ChartBuilder builder(spec, cells, measure);
-    auto* view = named(new QChartView(builder.build(clicked_)), "chart", measure.title);
+    auto* view =
+        named(new QChartView(ChartBuilder(spec, cells, measure).build(clicked_)), "chart", measure.title);
     view->setRenderHint(QPainter::Antialiasing);
     view->setBackgroundBrush(theme().surface);
     view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     grid_->addWidget(view, index / across, index % across);
-    if (index++ > 0) continue;
-    firstPoints_.resize(cells.size());
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) firstPoints_[cell] = builder.pointOf(cell);
+    ++index;
   }
-}
-
-QPoint SweepPlot::pointOf(std::size_t cell) const {
-  auto* view = qobject_cast<QChartView*>(grid_->itemAt(0)->widget());
-  return view->mapToParent(view->mapFromScene(view->chart()->mapToPosition(firstPoints_.at(cell))));
 }
 
 void SweepPlot::paintCharts(QPainter& painter) {

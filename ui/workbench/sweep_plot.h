@@ -18,8 +18,7 @@ class SweepPlot : public QWidget {
   explicit SweepPlot(std::function<void(std::size_t)> clicked);
 
   void plot(const SweepSpec& spec, const std::vector<SweepCell>& cells);
-  /// Where the first chart has the point of a cell.
-  QPoint pointOf(std::size_t cell) const;
+
   Drawing drawing();
 
  private:
@@ -27,7 +26,6 @@ class SweepPlot : public QWidget {
 
   std::function<void(std::size_t)> clicked_;
   QGridLayout* grid_;
-  std::vector<QPointF> firstPoints_;
 };
 
 }  // namespace idem
