@@ -3,6 +3,7 @@
 #include <QPushButton>
 #include <QValueAxis>
 #include <QXYSeries>
+#include <cmath>
 
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
@@ -61,6 +62,13 @@ class WorkbenchTest : public Suite {
     user.set({"service.billing.guard=select-insert"});
     VERIFY_HAS(user.read("searchHeadline"), "has changed");
     QVERIFY(user.all("mend").isEmpty());
+  }
+
+  static void aFailureIsPresentedFromItsTitle() {
+    User user("explore/guard");
+    user.click("findFailureButton");
+    user.press("F5");
+    QCOMPARE(user.read("caption").toStdString(), user.run().plan().title);
   }
 
   static void whatIsTypedDuringASearchGoesIntoTheDesign() {
@@ -148,7 +156,8 @@ class WorkbenchTest : public Suite {
     User user("lost-response");
     user.click("sweepButton");
     const QChart* violated = user.find<QChartView>("chart")->chart();
-    QCOMPARE(qobject_cast<QValueAxis*>(violated->axes(Qt::Vertical).front())->max(), 100);
+    const auto* axis = qobject_cast<QValueAxis*>(violated->axes(Qt::Vertical).front());
+    QCOMPARE(std::floor(axis->max() / axis->tickInterval()) * axis->tickInterval(), 100);
   }
 
   static void aSweepPlotsExportsAndOpensItsWorstRun() {

@@ -19,7 +19,7 @@ QWidget* makeDiff(const Mend& mend) {
   box->setProperty("role", "diff");
   QVBoxLayout* column = columnIn(box, 8, 1);
   const auto addLine = [&](const std::string& text, Role role) {
-    QLabel* line = makeLabel(breakable(toQt(text)), role, "diff");
+    QLabel* line = makeLabel(toQt(text), role, "diff");
     line->setFont(codeFont(kTinySize));
     column->addWidget(line);
     return line;
@@ -39,7 +39,7 @@ QWidget* makeMendCard(const Mend& mend, const char* name, std::function<void()> 
   auto* card = new QWidget;
   QVBoxLayout* column = columnIn(card, 0, 4);
   column->setContentsMargins(0, 4, 0, 4);
-  QLabel* title = makeLabel(breakable(toQt(mend.text)));
+  QLabel* title = makeLabel(toQt(mend.text));
   title->setFont(textFont(kBodySize, QFont::Medium));
   column->addWidget(title);
   column->addWidget(makeDiff(mend));

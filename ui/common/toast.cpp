@@ -24,7 +24,7 @@ void Toast::tell(const QString& message) {
 }
 
 void Toast::place() {
-  constexpr int kMargin = 44;
+  constexpr int kMargin = 4;
   setWordWrap(false);
   const int wanted = std::min(sizeHint().width(), parentWidget()->width() - 2 * kMargin);
   setWordWrap(true);

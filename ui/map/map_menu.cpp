@@ -88,7 +88,7 @@ MapMenu::MapMenu(Session& session, MapView& map, MapEditor& editor)
     addTargets(*menu, *card);
     menu->popup(map_.mapToGlobal(pointOfChoice()));
   });
-  addKey("Menu", {Qt::Key_Menu, Qt::SHIFT | Qt::Key_F10}, [this] { showForSelection(); });
+  addKey("Faults and edits", {Qt::Key_Menu, Qt::SHIFT | Qt::Key_F10}, [this] { showForSelection(); });
   map.setContextMenuPolicy(Qt::CustomContextMenu);
   connect(&map, &QWidget::customContextMenuRequested, this,
           [this](QPoint point) { show(map_.spotAt(point), point); });

@@ -26,10 +26,7 @@ constexpr std::size_t kFlowFrom = 25;
 /// To two digits, since more would only flicker.
 std::string rateText(double perSecond) {
   const double unit = std::pow(10, std::max(std::floor(std::log10(perSecond)) - 1, 0.0));
-  perSecond = std::round(perSecond / unit) * unit;
-  if (perSecond >= 1e6) return fmt::format("{:.1f}M/s", perSecond / 1e6);
-  return perSecond >= 1e4 ? fmt::format("{:.0f}k/s", perSecond / 1e3)
-                          : grouped(std::llround(perSecond)) + "/s";
+  return compactCount(std::llround(std::round(perSecond / unit) * unit)) + "/s";
 }
 
 Caption packetText(const MapMoment& moment, EventId id) {
@@ -174,7 +171,7 @@ class WireWatcher {
     const auto count = static_cast<double>(std::max(recent, flying));
     const std::string text =
         steady ? rateText(static_cast<double>(recent) * kSecond / static_cast<double>(period))
-               : "×" + grouped(std::llround(count));
+               : "×" + compactCount(std::llround(count));
     const double weight = std::clamp(3 + 1.5 * std::log10(count), 4.0, 10.0);
     scene_.flows.push_back(
         {index, weight,
@@ -184,17 +181,17 @@ class WireWatcher {
 
   void addLosses(std::size_t index) {
     const MapLayout::Wire& wire = layout_.wires()[index];
-    std::int64_t count = 0;
+    std::size_t count = 0;
     EventId latest = kNoEvent;
     for (const NodeId sender : wire.senders) {
       const std::span<const EventId> lost =
           soFar(moment_.traffic().between(sender, wire.receiver).losses, moment_.passed());
-      count += std::ssize(lost);
+      count += lost.size();
       if (!lost.empty()) latest = Events::laterOf(latest, lost.back());
     }
     if (count > 0)
       scene_.losses.push_back(
-          tagBeside(index, 0.5, false, {grouped(count) + " lost", Tone::bad}, run_[latest].cause));
+          tagBeside(index, 0.5, false, {compactCount(count) + " lost", Tone::bad}, run_[latest].cause));
   }
 
   const MapLayout& layout_;

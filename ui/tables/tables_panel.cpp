@@ -16,15 +16,6 @@
 #include "ui/theme/widgets.h"
 
 namespace idem {
-namespace {
-
-/// "1.2M": a tab has no room for seven digits.
-QString compactCount(std::size_t count) {
-  if (count < 10'000) return QString::number(count);
-  return count < 1'000'000 ? words("{}k", count / 1000) : words("{:.1f}M", static_cast<double>(count) / 1e6);
-}
-
-}  // namespace
 
 TablesPanel::TablesPanel(Session& session)
     : session_(session),
@@ -201,7 +192,7 @@ void TablesPanel::labelTabs() {
       const auto count = view_.atEnd()
                              ? std::ssize(events)
                              : std::ranges::lower_bound(events, view_.instant().passed()) - events.begin();
-      label += ' ' + compactCount(static_cast<std::size_t>(count));
+      label += words(" {}", compactCount(static_cast<std::size_t>(count)));
     }
     if (tabs_->tabText(index) != label) tabs_->setTabText(index, label);
     ++index;

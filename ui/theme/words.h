@@ -1,6 +1,9 @@
 #pragma once
 
 #include <QString>
+#include <cstddef>
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "core/base/text.h"
@@ -15,6 +18,12 @@ inline QString toQt(std::string_view text) {
 template <class... Args>
 QString words(fmt::format_string<const Args&...> pattern, const Args&... arguments) {
   return toQt(say(pattern, arguments...));
+}
+
+/// "1.2M", where there is no room for seven digits.
+inline std::string compactCount(std::size_t count) {
+  if (count < 10'000) return grouped(static_cast<std::int64_t>(count));
+  return count < 1'000'000 ? say("{}k", count / 1000) : say("{:.1f}M", static_cast<double>(count) / 1e6);
 }
 
 /// Qt guesses whether a tooltip is HTML, so text must be made so that it cannot be taken for any.

@@ -200,7 +200,7 @@ void MainWindow::setPresenting(bool presenting) {
   stage_->focusView();
 
   if (!presenting) return;
-  if (session_.view().atEnd() && !tutor_.lesson()) session_.view().moveTo(0);
+  if (session_.view().atEnd() && !tutor_.lesson()) session_.view().goTo(kNoEvent);
   session_.announce(words("Page Down and Page Up step through. Esc leaves."));
 }
 

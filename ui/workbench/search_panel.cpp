@@ -140,7 +140,7 @@ void SearchPanel::openRun(const SearchResult& result, const std::vector<Fault>& 
 
 void SearchPanel::showVerdict(const Investigation& found) {
   report(toQt(found.headline().text), found.headline().tone);
-  for (const std::string& line : found.addedFaults()) details_->addWidget(makeLabel(breakable(toQt(line))));
+  for (const std::string& line : found.addedFaults()) details_->addWidget(makeLabel(toQt(line)));
   if (!found.violated()) return;
   showsMends_(true);
   openRun(found.result, found.result.faults, "-failure");
@@ -149,8 +149,7 @@ void SearchPanel::showVerdict(const Investigation& found) {
 void SearchPanel::showRest(const Investigation& found) {
   const SearchResult& result = found.result;
   if (!found.margin.empty())
-    details_->addWidget(
-        makeLabel(breakable(toQt(found.margin)), found.violated() ? Role::hint : Role::body, "margin"));
+    details_->addWidget(makeLabel(toQt(found.margin), found.violated() ? Role::hint : Role::body, "margin"));
   if (!found.margin.empty() && result.margin && !result.margin->faults.empty() &&
       result.margin->length >= kMillisecond) {
     const auto open = [this, result, faults = result.margin->faults] { openRun(result, faults, "-margin"); };
@@ -171,8 +170,7 @@ void SearchPanel::showRest(const Investigation& found) {
 void SearchPanel::showMends(const Investigation& found) {
   const Mends& mends = found.mends;
   if (mendsAreWithheld_) return;
-  if (mends.found.empty())
-    details_->addWidget(makeLabel(breakable(toQt(mends.whyNone)), Role::body, "noMend"));
+  if (mends.found.empty()) details_->addWidget(makeLabel(toQt(mends.whyNone), Role::body, "noMend"));
   if (mends.found.empty() && mends.choices.empty()) return;
   details_->addSpacing(4);
   details_->addWidget(makeLabel(

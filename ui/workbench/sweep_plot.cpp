@@ -90,10 +90,12 @@ class ChartBuilder {
     for (std::size_t line = 0; line < lines_; ++line) addLine(line, clicked);
     up_->setRange(0, highest_ > 0 ? highest_ * 1.05 : 1);
     up_->applyNiceNumbers();
-    if (measure_.rate && up_->max() > 100) {
-      up_->setMax(100);
-      up_->setTickCount(5);
-    }
+    const bool passesAll = measure_.rate && up_->max() > 100;
+    const double top = passesAll ? 100 : up_->max();
+    up_->setTickInterval(passesAll ? 25 : top / (up_->tickCount() - 1));
+    up_->setTickType(QValueAxis::TicksDynamic);
+    // A point on the edge would be cut in half.
+    up_->setRange(-0.05 * top, 1.05 * top);
 
     return chart_;
   }
