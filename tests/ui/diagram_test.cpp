@@ -1,3 +1,4 @@
+#include <QClipboard>
 #include <QLabel>
 #include <QMenu>
 #include <QScrollBar>
@@ -265,6 +266,18 @@ class DiagramTest : public Suite {
     user.click("cause", 1);
     QVERIFY(user.run()[user.view().instant().event].kind == Kind::paused);
     VERIFY_HAS(user.read("state"), "pay-1, 1, 995 ms");
+  }
+
+  static void aLongKeyIsCopiedFromWhyAsItIs() {
+    User user("service/select-insert-race");
+    const std::string key(60, 'k');
+    user.set({"send.pay.key=" + key});
+    user.view().select(eventsOfKind(user.run(), Kind::checked).at(0));
+    user.settle();
+    auto* command = user.find<QLabel>("command");
+    command->setSelection(0, static_cast<int>(command->text().size()));
+    QTest::keyClick(command, Qt::Key_C, Qt::ControlModifier);
+    VERIFY_HAS(QApplication::clipboard()->text(), key);
   }
 
   static void findFollowAndHideNarrowTheView() {

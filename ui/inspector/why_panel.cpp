@@ -133,7 +133,7 @@ void WhyPanel::addDetails(EventId id) {
   const Narrator& narrator = view_.snapshot().narrator();
   const auto add = [&](const QString& title, const char* name, const std::string& text) {
     QLabel* box = makeLabel(toQt(text), Role::code, name);
-    box->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    makeCopyable(box);
     column_->addSpacing(12);
     column_->addWidget(makeLabel(title, Role::overline));
     column_->addSpacing(5);

@@ -1,7 +1,9 @@
 #include "ui/theme/widgets.h"
 
 #include <QAbstractItemView>
+#include <QClipboard>
 #include <QFileDialog>
+#include <QGuiApplication>
 #include <QInputDialog>
 #include <QPainter>
 #include <QRegularExpression>
@@ -16,6 +18,7 @@ namespace idem {
 namespace {
 
 constexpr int kHelpRole = Qt::UserRole + 1;
+constexpr QChar kBreak(0x200B);
 
 class ChoiceDelegate : public QStyledItemDelegate {
  public:
@@ -72,7 +75,7 @@ void showText(QLabel* label, const QString& text) {
 
 QString breakable(const QString& text) {
   constexpr int kLongestWord = 24;
-  constexpr QChar kBreak(0x200B);
+
   QString out;
   int run = 0;
   for (const QChar letter : text) {
@@ -86,6 +89,15 @@ QString breakable(const QString& text) {
     out += letter;
   }
   return out;
+}
+
+void makeCopyable(QLabel* label) {
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  QClipboard* clipboard = QGuiApplication::clipboard();
+  QObject::connect(clipboard, &QClipboard::changed, label, [=](QClipboard::Mode mode) {
+    if (label->selectedText().contains(kBreak) && clipboard->text(mode).contains(kBreak))
+      clipboard->setText(clipboard->text(mode).remove(kBreak), mode);
+  });
 }
 
 QPushButton* makeButton(const QString& text, const char* name, std::function<void()> clicked, bool primary) {

@@ -23,6 +23,8 @@ void setTone(QLabel* label, Tone tone);
 void showText(QLabel* label, const QString& text);
 /// Lets a long word, such as a key, wrap where a label would otherwise cut it off.
 QString breakable(const QString& text);
+/// Lets a label's text be selected, and copied without the invisible marks of `breakable`.
+void makeCopyable(QLabel* label);
 
 QPushButton* makeButton(const QString& text, const char* name, std::function<void()> clicked,
                         bool primary = false);
