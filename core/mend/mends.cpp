@@ -27,6 +27,9 @@ constexpr std::size_t kMostExtraChanges = 2;
 /// For others, once there is one.
 constexpr std::uint64_t kSchedulesForMore = 400'000;
 
+/// For each weaker promise, which only adds to an answer that is known.
+constexpr std::uint64_t kSchedulesForChoice = 2'000'000;
+
 /// The last word on each key.
 std::map<KeyPath, std::optional<std::string>> settingsOf(const std::vector<Change>& changes) {
   std::map<KeyPath, std::optional<std::string>> settings;
@@ -271,7 +274,7 @@ void addChoices(std::vector<Mend>& choices, const Plan& plan, const NodePlan& st
     }
     const SharedPlan weaker = stubborn.promise == promise ? nullptr : changedBy(plan, {&weakening, 1});
     if (!weaker) continue;
-    Effort own = effort;
+    Effort own{0, std::min(effort.most, kSchedulesForChoice), effort.progress};
     Mender mender(weaker, Terms::of(bounds, Preference::first), bounds.threads, own);
     const bool cutShort = own.limitOf(kNever, [&] { mender.run(); }).has_value();
     const std::vector<Mend> mends = mender.mends();
@@ -319,7 +322,7 @@ Mends findMends(const SearchResult& result, const SearchBounds& bounds, Progress
   });
   if (mender) mends.found = mender->mends();
   if (limit && mends.found.empty() && mends.whyNone.empty())
-    mends.whyNone = say("The search for a mend was cut short: {}.", *limit);
+    mends.whyNone = say("The search for a mend was cut short: {}.{}", *limit, bounds.faults > 1 ? " One for fewer faults is far quicker." : "");
   return mends;
 }
 

@@ -1,7 +1,6 @@
 #include "core/scenario/preset.h"
 
 #include "core/base/error.h"
-#include "core/base/spelling.h"
 #include "resources/resources.h"
 
 namespace idem {
@@ -44,7 +43,7 @@ const Preset& presetNamed(std::string_view name) {
     if (preset.name == name) return preset;
     names.push_back(preset.name);
   }
-  refuse("there is no preset \"{}\"{}", shortened(name, 60), didYouMean(name, names));
+  refuse("there is no preset \"{}\"; the presets are {}", shortened(name, 60), joined(names, ", "));
 }
 
 }  // namespace idem
