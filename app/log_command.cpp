@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "app/terminal_progress.h"
+#include "core/logs/log_reader.h"
 #include "core/logs/log_report.h"
 #include "core/logs/log_shelf.h"
 
@@ -10,8 +11,8 @@ namespace {
 SharedLog readLogOf(const LogCommand& command) {
   const auto* unit = std::ranges::find(kLogUnits, command.unit, &LogUnit::name);
   const LogSpec spec{command.file, command.time, command.fact, unit == kLogUnits.end() ? 0 : unit->length};
-  LogShelf shelf;
-  const SharedRecords records = shelf.records(command.file, TerminalProgress("Reading").get());
+  const auto records =
+      std::make_shared<const LogRecords>(readLog(command.file, TerminalProgress("Reading").get()));
   return arrangeLog(records, spec, TerminalProgress("Ordering").get());
 }
 

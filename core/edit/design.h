@@ -62,7 +62,7 @@ struct DesignNode {
   bool isLoose = false;
 
   Section section() const { return traitsOf(piece).section; }
-  ScenarioPart part() const { return {{std::string(topKeyOf(section())), name}, section()}; }
+  ScenarioPart part() const { return {{std::string(nameOf(section())), name}, section()}; }
 };
 
 /// The key that an arrow stands for.

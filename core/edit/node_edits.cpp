@@ -113,7 +113,7 @@ std::string withTablesMoved(const std::string& text, const KeyPath& path, Choose
 std::string withLaneLast(const std::string& text, const KeyPath& node) {
   const auto isOfNode = [](const TextBlock& block) {
     return std::ranges::any_of(
-        kNodeSections, [&](Section section) { return isInside(block, {std::string(topKeyOf(section))}); });
+        kNodeSections, [&](Section section) { return isInside(block, {std::string(nameOf(section))}); });
   };
   return withTablesMoved(text, node, [&](auto begin, auto end) {
     return std::find_if(std::reverse_iterator(end), std::reverse_iterator(begin + 1), isOfNode).base();

@@ -134,7 +134,7 @@ std::string withoutEntry(const std::string& text, const ScenarioPart& entry) {
 
 std::string withNewPart(const std::string& text, Section section, const std::string& name) {
   const SourceMap map(text);
-  const ScenarioPart part{{std::string(topKeyOf(section)), name}, section};
+  const ScenarioPart part{{std::string(nameOf(section)), name}, section};
   if (section == Section::fault) {
     return withListEntry(
         text, {"fault"},

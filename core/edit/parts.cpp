@@ -72,17 +72,10 @@ std::string presetValue(const SourceMap& map, const std::string& broker, const K
 
 }  // namespace
 
-std::string_view topKeyOf(Section section) {
-  const std::vector<Setting>& top = settingsOf(Section::top);
-  return std::ranges::find_if(
-             top, [&](const Setting& setting) { return setting.nests() && setting.nested == section; })
-      ->key;
-}
-
 std::vector<ScenarioPart> partsOf(const SourceMap& map) {
   std::vector<ScenarioPart> parts{{{}, Section::top}, {{"network"}, Section::network}};
   const auto add = [&](Section section) {
-    const KeyPath kind{std::string(topKeyOf(section))};
+    const KeyPath kind{std::string(nameOf(section))};
     for (const std::string& name : map.children(kind)) parts.push_back({kind / name, section});
   };
   std::ranges::for_each(kNodeSections, add);
@@ -155,9 +148,9 @@ std::string defaultOf(const SourceMap& map, const ScenarioPart& part, const Sett
 std::string unusedName(const SourceMap& map, Section section) {
   const std::vector<std::string> taken =
       section == Section::send ? map.children({"send"}) : namesOfKinds(map, kAll<NodeKind>);
-  std::string name(topKeyOf(section));
+  std::string name(nameOf(section));
   for (int number = 2; std::ranges::count(taken, name) > 0; ++number)
-    name = fmt::format("{}-{}", topKeyOf(section), number);
+    name = fmt::format("{}-{}", nameOf(section), number);
   return name;
 }
 

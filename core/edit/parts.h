@@ -24,8 +24,7 @@ inline constexpr std::array kNodeSections{Section::client, Section::app, Section
 
 /// In file order within each kind; nodes in the order of their lanes.
 std::vector<ScenarioPart> partsOf(const SourceMap& map);
-/// "client", "send": the top-level key of a kind of part.
-std::string_view topKeyOf(Section section);
+
 /// The part that a setting belongs to, and its description. Null if the path names no setting.
 std::pair<ScenarioPart, const Setting*> settingAt(const KeyPath& path);
 

@@ -1,8 +1,8 @@
 #include "core/edit/source_map.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "core/base/numbers.h"
 #include "core/base/text.h"
 #include "core/scenario/document.h"
 
@@ -16,9 +16,7 @@ struct SourceMap::Tree {
     const toml::node* node = &root;
     for (const std::string& key : path) {
       if (const toml::array* list = node->as_array()) {
-        std::size_t position = 0;
-        std::from_chars(key.data(), key.data() + key.size(), position);
-        node = list->get(position - 1);
+        node = list->get(numberIn<std::size_t>(key).value_or(0) - 1);
       } else {
         node = node->is_table() ? node->as_table()->get(key) : nullptr;
       }

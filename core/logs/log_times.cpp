@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/numbers.h"
 #include "core/base/text.h"
 
 namespace idem {
@@ -19,12 +20,8 @@ constexpr auto kIsoForms = std::to_array<const char*>(
      "%E4Y-%m-%d%ET%H:%M", "%E4Y-%m-%d %H:%M", "%E4Y%m%d%ET%H%M%E*S %Ez", "%E4Y%m%d%ET%H%M%E*S",
      "%E4Y-%m-%d"});
 
-std::optional<double> numberIn(std::string_view text, std::chars_format format) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, format);
-  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number)
-             ? std::optional(number)
-             : std::nullopt;
+bool isNumber(std::string_view text, std::chars_format format) {
+  return std::isfinite(numberIn<double>(text, format).value_or(NAN));
 }
 
 }  // namespace
@@ -32,7 +29,7 @@ std::optional<double> numberIn(std::string_view text, std::chars_format format) 
 std::optional<Micros> TimeReader::read(std::string_view text) {
   text = trimmed(text);
   if (const std::optional<double> number =
-          unit_ == 0 ? std::nullopt : numberIn(text, std::chars_format::fixed)) {
+          unit_ == 0 ? std::nullopt : numberIn<double>(text, std::chars_format::fixed)) {
     // Up to here a double holds every microsecond.
     const double time = *number * static_cast<double>(unit_);
     return std::abs(time) < 0x1p53 ? std::optional(std::llround(time)) : std::nullopt;
@@ -50,10 +47,10 @@ std::string TimeReader::whyNot(std::string_view text) const {
   text = trimmed(text);
   const std::string shown = shortened(text, 60);
   if (text.empty()) return "is empty";
-  if (numberIn(text, std::chars_format::fixed))
+  if (isNumber(text, std::chars_format::fixed))
     return unit_ == 0 ? say("is the number {}, which needs a unit: s, ms or us", shown)
                       : say("is {}, which is too large for its unit", shown);
-  if (numberIn(text, std::chars_format::general))
+  if (isNumber(text, std::chars_format::general))
     return say("is {}, which may have been rounded; write all its digits", shown);
   return say("is \"{}\", which is no time in ISO 8601; write the year first, as in 2026-03-01T10:00:00Z",
              shown);

@@ -1,9 +1,9 @@
 #include "core/plan/plan.h"
 
 #include <array>
-#include <charconv>
 
 #include "core/base/error.h"
+#include "core/base/numbers.h"
 #include "core/base/spelling.h"
 #include "core/plan/request_log.h"
 
@@ -113,17 +113,16 @@ std::uint32_t Plan::sendNamed(std::string_view name) const {
 OpId Plan::opNamed(std::string_view name) const {
   const std::size_t mark = name.find('#');
   const std::string_view digits = mark == std::string_view::npos ? "" : trimmed(name.substr(mark + 1));
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  if (error != std::errc{} || end != digits.end()) {
+  const std::optional<std::uint64_t> number = numberIn<std::uint64_t>(digits);
+  if (!number) {
     refuse("\"{}\" is not an operation; write the send and a number, as in \"pay#1\"", shortened(name, 60));
   }
   try {
     const SendPlan& send = sends[sendNamed(trimmed(name.substr(0, mark)))];
-    if (number < 1 || number > send.count) {
+    if (*number < 1 || *number > send.count) {
       refuse("[send.{}] has {}, counted from 1", send.name, counted(send.count, "operation", "operations"));
     }
-    return send.firstOp + static_cast<OpId>(number) - 1;
+    return send.firstOp + static_cast<OpId>(*number) - 1;
   } catch (const InputError& cause) {
     refuse("there is no operation {}: {}", shortened(name, 60), cause.what());
   }

@@ -1,11 +1,11 @@
 #include "core/scenario/document.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/numbers.h"
 
 namespace idem {
 
@@ -84,10 +84,7 @@ std::string hintFor(std::string_view line, std::string_view problem) {
 
 template <class Number>
 std::optional<Number> numberInText(const toml::node& node) {
-  const std::string_view text = trimmed(node.value_or(std::string_view{}));
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+  return numberIn<Number>(trimmed(node.value_or(std::string_view{})));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <charconv>
 
 #include "core/base/hash.h"
 #include "core/base/limits.h"
+#include "core/base/numbers.h"
 #include "core/base/spelling.h"
 #include "core/plan/request_log.h"
 #include "core/plan/routes.h"
@@ -10,13 +10,6 @@
 
 namespace idem {
 namespace {
-
-/// The whole of `text` as a number from 1, or 0.
-std::uint32_t positiveNumber(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? number : 0;
-}
 
 SharedLog readLogTable(const Fields& table, const LogSource& logs) {
   LogSpec spec{table.text("file"), table.text("time"),
@@ -148,7 +141,7 @@ void readOperatorCall(const Fields& fields, const Plan& plan, SendPlan& send) {
   const std::string target = fields.text("target");
   const std::size_t mark = target.find('#');
   const std::string number = mark == std::string::npos ? "" : target.substr(mark + 1);
-  call.targetNumber = positiveNumber(number);
+  call.targetNumber = numberIn<std::uint32_t>(number).value_or(0);
   if (call.targetNumber == 0 && number != "{n}")
     fields.refuseKey("target", "write an operation, as in \"order#1\"");
   call.targetSend = fields.blame("target", [&] { return plan.sendNamed(target.substr(0, mark)); });
@@ -160,7 +153,8 @@ MessageRef readSameAs(const std::string& text, const Plan& plan, const SendPlan&
   const std::uint32_t index = plan.sendNamed(text.substr(0, dot));
   const SendPlan& other = plan.sends[index];
   const std::uint32_t bare = other.size == 1 ? 1U : item;
-  const std::uint32_t position = dot == std::string::npos ? bare : positiveNumber(text.substr(dot + 1));
+  const std::uint32_t position =
+      dot == std::string::npos ? bare : numberIn<std::uint32_t>(text.substr(dot + 1)).value_or(0);
   if (other.operatorCall) refuse("{} is an operator's call, which carries no fact", other.name);
   if (other.log) refuse("{} replays a log, whose facts only its own rows repeat", other.name);
   if (position < 1 || position > other.size) {

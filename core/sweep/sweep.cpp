@@ -1,10 +1,10 @@
 #include "core/sweep/sweep.h"
 
-#include <charconv>
 #include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/base/numbers.h"
 #include "core/base/parallel.h"
 #include "core/edit/edit.h"
 #include "core/edit/overrides.h"
@@ -27,11 +27,8 @@ double studentQuantile(std::int64_t freedom) {
 }
 
 std::int64_t seedNumber(std::string_view text) {
-  text = trimmed(text);
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end()) refuse("expected a range of whole numbers, as in 1..100");
-  return number;
+  if (const auto number = numberIn<std::int64_t>(trimmed(text))) return *number;
+  refuse("expected a range of whole numbers, as in 1..100");
 }
 
 struct Sample {

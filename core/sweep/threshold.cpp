@@ -1,10 +1,10 @@
 #include "core/sweep/threshold.h"
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "core/base/error.h"
+#include "core/base/numbers.h"
 #include "core/base/spelling.h"
 #include "core/base/text.h"
 
@@ -36,8 +36,8 @@ Threshold Threshold::parse(std::string_view text) {
   // Read as one number, so that 0.7% is exactly the share of 7 runs in 1,000.
   const std::string number =
       percent ? fmt::format("{}e-2", trimmed(typed.substr(0, typed.size() - 1))) : std::string(typed);
-  const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), threshold.most);
-  if (error != std::errc{} || end != number.data() + number.size() || !std::isfinite(threshold.most))
+  threshold.most = numberIn<double>(number).value_or(NAN);
+  if (!std::isfinite(threshold.most))
     refuse("\"{}\" is no threshold; write one like 1% or undelivered=0.5", shortened(text, 60));
   if (isRate(threshold.measure) && (threshold.most < 0 || threshold.most > 1))
     refuse("{} is a share of the runs, from 0 to 1 or from 0% to 100%", threshold.measure);

@@ -19,7 +19,7 @@ class ChangeFinder {
 
   std::vector<std::string> find() {
     for (const char* key : {"until", "network", "send"}) compare({key});
-    for (const Section section : kNodeSections) compare({std::string(topKeyOf(section))});
+    for (const Section section : kNodeSections) compare({std::string(nameOf(section))});
     return std::move(changes_);
   }
 

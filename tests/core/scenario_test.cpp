@@ -115,6 +115,7 @@ class ScenarioTest : public Suite {
     const std::vector<std::pair<std::string, const char*>> doubtful{
         {"# note\u2028count = 2", "6: this comment has a line separator (U+2028)"},
         {subscriber + "queue = 5", "6: s has no limit of workers, so nothing waits in its queue"},
+        {subscriber + "retry.attempts = 9", "s has no outbox, so its retry does nothing"},
         {subscriber + "delivery.linger = '1s'", "6: s takes its messages one by one, so none lingers"},
         {subscriber + "steps = ['call api']\npromise = 'exactly-once'\n[service.api]",
          "6: no fact is judged at s"},

@@ -45,7 +45,7 @@ FormPanel::FormPanel(Session& session)
   add->setMenu(new QMenu(add));
   for (const Section section : {Section::client, Section::app, Section::broker, Section::service,
                                 Section::gateway, Section::send, Section::fault}) {
-    add->menu()->addAction(titleOfKey(topKeyOf(section)), this, [this, section] { addPart(section); });
+    add->menu()->addAction(titleOfKey(nameOf(section)), this, [this, section] { addPart(section); });
   }
   auto* top = new QWidget;
   QVBoxLayout* listing = columnIn(top, 8, 6);
@@ -275,7 +275,7 @@ void FormPanel::addPart(Section section) {
   std::string name = fmt::to_string(map->children({"fault"}).size() + 1);
   if (section != Section::fault) {
     bool accepted = false;
-    name = QInputDialog::getText(this, "IdemLab", words("Name of the new {}", topKeyOf(section)),
+    name = QInputDialog::getText(this, "IdemLab", words("Name of the new {}", nameOf(section)),
                                  QLineEdit::Normal, toQt(unusedName(*map, section)), &accepted)
                .trimmed()
                .toStdString();
@@ -283,7 +283,7 @@ void FormPanel::addPart(Section section) {
   }
   session_.edit([&](const std::string& text) {
     std::string edited = withNewPart(text, section, name);
-    chosen_ = {{std::string(topKeyOf(section)), name}, section};
+    chosen_ = {{std::string(nameOf(section)), name}, section};
     return edited;
   });
 }

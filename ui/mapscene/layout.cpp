@@ -97,7 +97,7 @@ void MapLayout::measureCards(const MapMoment& any) {
     const DesignNode& node = design_.nodes[placed.node];
     Card& card = cards_.emplace_back();
     if (const auto id = ids.find(node.name);
-        id != ids.end() && nameOf(plan.nodes[id->second].kind) == topKeyOf(node.section()))
+        id != ids.end() && nameOf(plan.nodes[id->second].kind) == nameOf(node.section()))
       card.node = id->second;
     nameCard(card, placed.kind, node, plan);
     double height = metrics_.headHeight + metrics_.footHeight;
