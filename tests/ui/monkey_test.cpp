@@ -88,10 +88,12 @@ class Monkey {
     } else {
       user_.session().open({text}, {.name = "random"});
     }
-    constexpr int kLongestWaitMs = 300;
-    if (QTest::qWaitFor([&] { return !user_.session().busy(); }, kLongestWaitMs))
-      trigger(what == 3 ? "requestLog"
-                        : chance_.pick({"findFailure", "findFailure", "sweep", "viewMap"}).c_str());
+    constexpr int kLongestWaitMs = 500;
+    if (!QTest::qWaitFor([&] { return !user_.session().busy(); }, kLongestWaitMs)) return;
+    const std::string next = what == 3 ? "requestLog" : chance_.pick({"findFailure", "sweep", "viewMap"});
+    trigger(what == 2 ? "findFailure" : next.c_str());
+    if (what == 2 && QTest::qWaitFor([&] { return !user_.all("mend").isEmpty(); }, kLongestWaitMs))
+      takeAnOffer();
   }
 
   /// Presses a button that only a finished job shows, and that chance alone would seldom meet.
