@@ -184,7 +184,7 @@ class Mender {
       const bool isLength = changes.back().sort == Change::Sort::length;
       if (isLength || taken++ < kWaysFromEach) await({std::move(changes), std::move(remedy.plan)});
     }
-    if (waiting_.size() == waited && !remedies.places().empty())
+    if ((waiting_.size() == waited || design.changes.empty()) && !remedies.places().empty())
       deadEnds_.insert(design.plan->stationName(*remedies.places().begin()));
   }
 
@@ -251,7 +251,7 @@ class Mender {
   std::set<std::map<KeyPath, std::optional<std::string>>> seen_;
   std::vector<Passing> passing_;
 
-  /// The place of each failure that had no new remedy, by name.
+  /// By name, the place of each failure that had no new remedy, and of the first: a line may end without one.
   std::multiset<std::string> deadEnds_;
   std::size_t tried_ = 0;
 };
@@ -322,7 +322,8 @@ Mends findMends(const SearchResult& result, const SearchBounds& bounds, Progress
   });
   if (mender) mends.found = mender->mends();
   if (limit && mends.found.empty() && mends.whyNone.empty())
-    mends.whyNone = say("The search for a mend was cut short: {}.{}", *limit, bounds.faults > 1 ? " One for fewer faults is far quicker." : "");
+    mends.whyNone = say("The search for a mend was cut short: {}.{}", *limit,
+                        bounds.faults > 1 ? " One for fewer faults is far quicker." : "");
   return mends;
 }
 

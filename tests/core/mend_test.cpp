@@ -133,6 +133,11 @@ check = { faults = 1, max_delay = "1s" }
       QVERIFY(!investigated(choice.appliedTo(*loadScenario(text))).violated());
   }
 
+  static void aChoiceIsGivenWhereEveryRemedyLetsLessTakeEffect() {
+    VERIFY_HAS(textsOf(investigated(scenarioNamed("calls/swallowed-call"), {"check.faults=1"}).mends.choices),
+               "At most once");
+  }
+
   static void adviceInAWideDesignLooksOnlyAtTheWayToTheFailure() {
     std::string text =
         "client.shop.to = 'bus'\nbroker.bus = {}\nsend.pay = { from = 'shop', key = 'k' }\n"
