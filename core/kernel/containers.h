@@ -48,9 +48,9 @@ class RunQueue {
   bool empty() const { return runs_.empty(); }
   std::uint32_t front() const { return runs_.front().first; }
 
-  void push(std::uint32_t number) {
-    if (empty() || runs_.back().end != number) runs_.push({number, number});
-    ++runs_.back().end;
+  void push(std::uint32_t first, std::uint32_t count = 1) {
+    if (empty() || runs_.back().end != first) runs_.push({first, first});
+    runs_.back().end += count;
   }
 
   std::uint32_t pop() {

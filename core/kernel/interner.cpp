@@ -25,18 +25,29 @@ std::uint32_t idMaskFor(std::size_t texts) {
   return static_cast<std::uint32_t>(std::bit_ceil(2 * texts + 8) - 1);
 }
 
+std::size_t keysToCompare(const Plan& plan) {
+  std::size_t keys = 0;
+  for (const SendPlan& send : plan.sends) keys += send.hasDistinctKeys ? 0 : std::size_t{send.count} * send.size;
+  return keys;
+}
+
 }  // namespace
 
-Interner::Interner(std::size_t expected, TextId unstored) : texts_(unstored), idMask_(idMaskFor(expected)) {
+Interner::Interner(std::size_t expected, TextId unstored)
+    : texts_(unstored), idMask_(idMaskFor(std::max<std::size_t>(expected, unstored))) {
   const std::size_t reserved = std::min(expected, kMostReservedTexts);
   slots_.resize(std::bit_ceil(2 * reserved + 8));
   texts_.reserve(kUsualKeyBytes * reserved);
 }
 
 Interner::Interner(const Plan& plan, std::uint64_t seed, bool storesAll)
-    : Interner(plan.messageCount, storesAll ? 0 : plan.messageCount) {
+    : Interner(storesAll ? plan.messageCount : keysToCompare(plan), storesAll ? 0 : plan.messageCount) {
   plan_ = &plan;
   speller_ = Payloads(seed);
+  for (const SendPlan& send : plan.sends) {
+    if (needsNoSpelling(send))
+      longestDraft_ = std::max(longestDraft_, text(keyOf(send.firstMessage + send.count * send.size - 1)).size());
+  }
 }
 
 std::string_view Interner::spell(TextId id, std::string& room) const {
@@ -99,12 +110,10 @@ Interner::Draft Interner::draft(std::string_view text, TextId previous, bool hol
 }
 
 Interner::Draft Interner::draftFixed(std::string_view text, TextId previous, MessageId message) {
-  return text.empty() || texts_.isStored(message + 1) ? draft(text, previous, false)
-                                                      : announce(message + 1, text);
+  return text.empty() || texts_.isStored(keyOf(message)) ? draft(text, previous, false) : announce(keyOf(message), text);
 }
 
-TextId Interner::settle(Draft draft) {
-  if (draft.hash == 0) return draft.id;
+TextId Interner::lookUp(Draft draft) {
   const auto isSame = [&](TextId other) {
     std::string room;
     return other == draft.id || spell(other, spelling_) == spell(draft.id, room);

@@ -34,7 +34,13 @@ class Interner {
   Draft draft(std::string_view text, TextId previous, bool holdsPayload);
   /// For the key of a send's message that has only placeholders that never change.
   Draft draftFixed(std::string_view text, TextId previous, MessageId message);
-  TextId settle(Draft draft);
+  TextId settle(Draft draft) { return draft.hash == 0 ? draft.id : lookUp(draft); }
+
+  /// Whether each key of a send is simply `keyOf` its message, since it is not stored and can equal no other.
+  bool needsNoSpelling(const SendPlan& send) const {
+    return send.hasDistinctKeys && !texts_.isStored(keyOf(send.firstMessage));
+  }
+  static TextId keyOf(MessageId message) { return message + 1; }
 
   /// Valid until the next call.
   std::string_view text(TextId id) { return spell(id, spelling_); }
@@ -46,6 +52,7 @@ class Interner {
  private:
   std::string_view spell(TextId id, std::string& room) const;
   Draft announce(TextId id, std::string_view text);
+  TextId lookUp(Draft draft);
   /// The slot whose ID `isSame` accepts, or the empty one where it belongs.
   template <class IsSame>
   std::uint32_t& slotOf(std::uint32_t hash, IsSame isSame);

@@ -71,7 +71,7 @@ bool Kernel::restart(NodeId node) {
   return true;
 }
 
-void Kernel::compose(Message& message, const Template& key, const PayloadTemplate* payload, Stamp stamp) {
+void Kernel::compose(Message& message, const Template& key, const PayloadTemplate* payload, Stamp& stamp) {
   Process& process = processes[stamp.author];
   if (message.seq == 0) message.seq = ++process.lastSeq;
   stamp.message = message.address();
@@ -83,19 +83,22 @@ void Kernel::compose(Message& message, const Template& key, const PayloadTemplat
   if (payload) message.payload = payloads.make(*plan_, *payload, stamp);
   // A retry has a key that never changes already, and one that is only passed on needs no spelling.
   if (key.dependence == 0 && message.key != kNoText) return;
-  if (key.parts.size() == 1 && key.parts[0].placeholder == Placeholder::key) {
+  if (key.passesKeyOn()) {
     message.key = stamp.requestKey;
+    return;
+  }
+  const SendPlan& send = plan_->sendOf(message.op);
+  const MessageId id = send.messageId(message.op, message.item);
+  const bool isFixed = key.dependence == 0 && stamp.author == send.from;
+  if (isFixed && interner.needsNoSpelling(send)) {
+    message.key = Interner::keyOf(id);
     return;
   }
   scratch_.clear();
   payloads.fill(sources(), key, stamp, message.payload, scratch_);
   const bool holdsPayload = key.dependsOn(kOnPayload) ||
                             (key.dependsOn(kOnRequest) && interner.texts().holdsPayload(stamp.requestKey));
-  const SendPlan& send = plan_->sendOf(message.op);
-  const Interner::Draft draft =
-      key.dependence == 0 && stamp.author == send.from
-          ? interner.draftFixed(scratch_, message.key, send.messageId(message.op, message.item))
-          : interner.draft(scratch_, message.key, holdsPayload);
+  const Interner::Draft draft = isFixed ? interner.draftFixed(scratch_, message.key, id) : interner.draft(scratch_, message.key, holdsPayload);
   message.key = draft.id;
   message.keyHash = draft.hash;
   if (interner.texts().bytes() > limit::kKeyBytes) cut = Cut::memory;

@@ -131,8 +131,8 @@ class Kernel {
   bool restart(NodeId node);
 
   /// Fills in a message's payload and key. Without `payload`, it keeps the one it has. Of `stamp`, the author
-  /// gives its own name and what only it knows.
-  void compose(Message& message, const Template& key, const PayloadTemplate* payload, Stamp stamp);
+  /// gives its own name and what only it knows, and the rest is filled in.
+  void compose(Message& message, const Template& key, const PayloadTemplate* payload, Stamp& stamp);
   Gid newGid(MessageAddress message, Gid kind);
   void describe(Fingerprint& print);
 

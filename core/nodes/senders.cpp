@@ -28,6 +28,13 @@ void Senders::onDue(const Tools& tools, std::uint32_t send) {
   Kernel& kernel = tools.kernel;
   const SendPlan& plan = kernel.plan().sends[send];
   Series& series = series_[send];
+  // Operations that all fall due at once, and can only wait, need no task each.
+  if (plan.every == 0 && !plan.log && series.unfinished >= plan.concurrency && !kernel.isSearched() &&
+      !kernel.processes[plan.from].down && !kernel.agenda.hasDueBy(kernel.now())) {
+    series.waiting.push(plan.firstOp + series.due, plan.count - series.due);
+    dueCount_ += plan.count - std::exchange(series.due, plan.count);
+    return;
+  }
   const OpId op = plan.firstOp + series.due++;
   ++dueCount_;
   if (series.due < plan.count)
@@ -90,8 +97,8 @@ void Senders::commit(const Tools& tools, Write& write) {
   if (!std::exchange(write.committed, true)) {
     if (pattern == Pattern::outbox) {
       const MessagePlan& source = kernel.plan().sendOf(write.aim.op).message(1);
-      kernel.compose(write.messages.front(), source.key, &source.payload,
-                     {.author = write.node, .turn = write.row});
+      Stamp stamp{.author = write.node, .turn = write.row};
+      kernel.compose(write.messages.front(), source.key, &source.payload, stamp);
       write.last = tools.outboxes.of(write.node).commit(kernel, write, write.row, write.messages.front());
     } else {
       kernel.advance(write, Kind::committed).attempt = 0;

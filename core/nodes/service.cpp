@@ -195,8 +195,8 @@ void Service::apply(const Tools& tools, Exchange& handler, TextId subject) {
   emitted.key = kNoText;
   emitted.gid = 0;
   emitted.station = emit.channel;
-  kernel.compose(emitted, emit.key, emit.payload ? &*emit.payload : nullptr,
-                 {.author = handler.node, .turn = row, .origin = row, .requestKey = request.key});
+  Stamp stamp{.author = handler.node, .turn = row, .origin = row, .requestKey = request.key};
+  kernel.compose(emitted, emit.key, emit.payload ? &*emit.payload : nullptr, stamp);
   outbox.commit(kernel, handler, row, emitted);
 }
 

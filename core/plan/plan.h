@@ -102,6 +102,8 @@ struct SendPlan {
   std::size_t firstPair = 0;
   std::size_t pairsPerOp = 0;
   std::vector<JudgedPlaces> judged;
+  /// Whether the key of each of its messages differs from every other key of the run.
+  bool hasDistinctKeys = false;
 
   const MessagePlan& message(std::uint16_t item) const {
     return messages[messages.size() == 1 ? 0 : item - 1U];

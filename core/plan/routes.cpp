@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/spelling.h"
 #include "core/plan/routes.h"
+#include "core/plan/distinct_keys.h"
 
 namespace idem {
 namespace {
@@ -144,6 +145,7 @@ void traceRoutes(Plan& plan) {
   }
   numberPairs(plan);
   numberTimers(plan);
+  findDistinctKeys(plan);
   findUnreached(plan);
 }
 

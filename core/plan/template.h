@@ -72,6 +72,7 @@ struct Template {
   unsigned dependence = 0;
 
   bool dependsOn(unsigned any) const { return (dependence & any) != 0; }
+  bool passesKeyOn() const { return parts.size() == 1 && parts[0].placeholder == Placeholder::key; }
   bool isConstant() const {
     return parts.empty() || (parts.size() == 1 && parts[0].placeholder == Placeholder::literal);
   }

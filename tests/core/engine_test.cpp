@@ -135,6 +135,24 @@ class EngineTest : public Suite {
     QVERIFY(summary == traceOf(plan).summary);
   }
 
+  static void keysAreCalledDistinctOnlyIfTheyAre() {
+    const std::vector<std::string> keys{"a{n}",  "a{n}{i}",  "a{n}1{i}", "a{n}-{i}", "a1{n}", "a{i}",
+                                        "a11-1", "b{n}-{i}", "{n}",      "a{seq}",   "b{n}",  ""};
+    int distinct = 0;
+    for (const std::string& first : keys) {
+      for (const std::string& second : keys) {
+        const SharedPlan plan = loadScenario(
+            fmt::format("[client.c]\nto = 'b'\n[broker.b]\nmax_key_length = 5\n"
+                        "[send.one]\nfrom = 'c'\ncount = 120\nconcurrency = 7\nkey = '{}'\n"
+                        "[send.two]\nfrom = 'c'\ncount = 12\nmode = 'batch'\nsize = 12\nkey = '{}'",
+                        first, second));
+        distinct += static_cast<int>(std::ranges::count_if(plan->sends, &SendPlan::hasDistinctKeys));
+        VERIFY_FOR(plan->source, summarise(*plan) == traceOf(plan).summary);
+      }
+    }
+    QVERIFY(distinct > 20);
+  }
+
   static void noMixOfFaultsMakesOneActionKeyReplayTwice() {
     int repeatedExecutes = 0;
     for (std::uint64_t seed = 0; seed < 2 * kSeeds; ++seed) {
