@@ -32,13 +32,22 @@ SQLite::Database openUnchanging(const std::filesystem::path& path) {
   return database;
 }
 
+std::int64_t sumOfRows(const SQLite::Database& database, std::string_view table,
+                       const RunReader::TakeRow& take) {
+  Cursor row(database, fmt::format("SELECT * FROM {} ORDER BY rowid", table));
+  Checksum sum;
+  while (row.step()) take(row, sum);
+  return sum.value();
+}
+
 }  // namespace
 
 template <std::size_t Count, class Take>
-void RunReader::forEachIntegers(std::string_view table, Take take) {
+void RunReader::forEachIntegers(std::string_view table, const std::array<std::string_view, Count>& columns,
+                                Take take) {
   constexpr std::int64_t kRowsPerBlock = 1 << 14;
   constexpr std::size_t kBlocksAtOnce = 7;
-  using Block = std::vector<std::array<std::int64_t, Count>>;
+  using Block = std::vector<std::int64_t>;
   const std::int64_t total =
       database_.execAndGet(fmt::format("SELECT coalesce(max(rowid), 0) FROM {}", table)).getInt64();
   std::array<std::optional<SQLite::Database>, kBlocksAtOnce> connections;
@@ -46,15 +55,13 @@ void RunReader::forEachIntegers(std::string_view table, Take take) {
   std::array<Block, kBlocksAtOnce> fetched;
   const auto fetch = [&](std::size_t index, std::int64_t after) {
     Block& block = fetching.at(index);
-    block.clear();
-    if (after >= total) return;
+    block.resize(Count * static_cast<std::size_t>(std::clamp<std::int64_t>(total - after, 0, kRowsPerBlock)));
+    if (block.empty()) return;
     std::optional<SQLite::Database>& connection = connections.at(index);
-    Cursor row(connection ? *connection : connection.emplace(openUnchanging(path_)),
-               fmt::format("SELECT * FROM {} WHERE rowid > {} ORDER BY rowid LIMIT {}", table, after,
-                           kRowsPerBlock));
-    while (row.step()) block.push_back(integersOf<Count>(row));
-    requireIntact(std::ssize(block) == std::min(kRowsPerBlock, total - after), table);
+    if (!connection) connection.emplace(openUnchanging(path_));
+    requireIntact(readIntegers(*connection, table, columns, after + 1, block), table);
   };
+  requireIntact(total >= 0, table);
   Checksum sum;
   // SQLite takes most of the time, so the next blocks are fetched while these are taken in order.
   for (std::int64_t after = 0; after == 0 || !fetched.front().empty();
@@ -63,7 +70,11 @@ void RunReader::forEachIntegers(std::string_view table, Take take) {
     parallelFor(1 + kBlocksAtOnce, total > kRowsPerBlock ? 0 : 1, [&](std::size_t task) {
       if (task > 0) fetch(task - 1, after + kRowsPerBlock * static_cast<std::int64_t>(task - 1));
       for (const Block& block : std::span<Block>(fetched).first(task == 0 ? kBlocksAtOnce : 0)) {
-        for (const auto& integers : block) take(integers, sum);
+        for (auto next = block.begin(); next != block.end(); next += Count) {
+          std::array<std::int64_t, Count> row{};
+          std::copy_n(next, Count, row.begin());
+          take(row, sum);
+        }
       }
     });
     fetched.swap(fetching);
@@ -86,26 +97,33 @@ std::int64_t RunReader::pragma(std::string_view name) {
   return database_.execAndGet(fmt::format("PRAGMA {}", name)).getInt64();
 }
 
-void RunReader::forEachRow(std::string_view table,
-                           const std::function<void(const Cursor&, Checksum&)>& take) {
-  Cursor row(database_, fmt::format("SELECT * FROM {} ORDER BY rowid", table));
-  Checksum sum;
-  while (row.step()) take(row, sum);
-  checksum_.add({sum.value()});
+void RunReader::forEachRow(std::string_view table, const TakeRow& take) {
+  checksum_.add({sumOfRows(database_, table, take)});
+}
+
+void RunReader::readTexts() {
+  Texts& payloads = trace_.savedPayloads.emplace();
+  const auto takeText = [&](const Cursor& row, Checksum& sum) {
+    const TextId id = trace_.texts.add(row.text(1));
+    const std::int64_t holdsPayload = row.integer(2);
+    sum.add({holdsPayload}, trace_.texts[id]);
+    if (holdsPayload != 0) trace_.texts.markHoldsPayload(id);
+  };
+  const auto takePayload = [&](const Cursor& row, Checksum& sum) {
+    const TextId id = payloads.add(row.text(1));
+    sum.add({}, payloads[id]);
+  };
+  std::array<std::int64_t, 2> sums{};
+  parallelFor(sums.size(), 0, [&](std::size_t table) {
+    sums.at(table) = table == 0 ? sumOfRows(database_, "texts", takeText)
+                                : sumOfRows(openUnchanging(path_), "payloads", takePayload);
+  });
+  for (const std::int64_t sum : sums) checksum_.add({sum});
 }
 
 void RunReader::readHistory() {
   trace_.payloads = Payloads(static_cast<std::uint64_t>(trace_.plan->seed));
-  forEachRow("texts", [&](const Cursor& row, Checksum& sum) {
-    sum.add({row.integer(2)}, row.text(1));
-    const TextId id = trace_.texts.add(row.text(1));
-    if (row.integer(2) != 0) trace_.texts.markHoldsPayload(id);
-  });
-  Texts& payloads = trace_.savedPayloads.emplace();
-  forEachRow("payloads", [&](const Cursor& row, Checksum& sum) {
-    sum.add({}, row.text(1));
-    payloads.add(row.text(1));
-  });
+  readTexts();
   readEvents();
   readState();
 }
@@ -113,7 +131,9 @@ void RunReader::readHistory() {
 void RunReader::readEvents() {
   Summary& summary = trace_.summary;
   summary.tally = Tally(trace_.plan->nodes.size());
-  forEachIntegers<9>("event_log", [&](const auto& row, Checksum& sum) {
+  constexpr auto kColumns = std::to_array<std::string_view>(
+      {"time_us", "value", "cause", "op", "attempt", "key", "gid", "route", "what"});
+  forEachIntegers("event_log", kColumns, [&](const auto& row, Checksum& sum) {
     const auto [time, amount, cause, op, attempt, key, gid, route, what] = row;
     sum.add({time, amount, cause, op, attempt, key, gid, route, what});
     Event event{time,
@@ -140,7 +160,9 @@ void RunReader::readEvents() {
 }
 
 void RunReader::readState() {
-  forEachIntegers<6>("state_log", [&](const auto& row, Checksum& sum) {
+  constexpr auto kColumns =
+      std::to_array<std::string_view>({"what", "key", "number", "value", "from_seq", "until_seq"});
+  forEachIntegers("state_log", kColumns, [&](const auto& row, Checksum& sum) {
     const auto [what, key, number, amount, from, until] = row;
     sum.add({what, key, number, amount, from, until});
     StateRow state{names<StateTable>()[bitsAt<std::uint8_t>(what)],

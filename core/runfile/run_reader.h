@@ -47,7 +47,8 @@ class RunReader {
   }
 
   /// Calls `take` with each row, and with a checksum of the table for it to add to.
-  void forEachRow(std::string_view table, const std::function<void(const Cursor&, Checksum&)>& take);
+  using TakeRow = std::function<void(const Cursor&, Checksum&)>;
+  void forEachRow(std::string_view table, const TakeRow& take);
   /// The texts, payloads, events and state, once the plan and the names are known.
   void readHistory();
   void addFinding(const Finding& finding);
@@ -56,12 +57,13 @@ class RunReader {
 
  private:
   std::int64_t pragma(std::string_view name);
+  void readTexts();
   void readEvents();
   void readState();
 
   /// For the long tables, whose rows are numbered from 1 and hold only integers.
   template <std::size_t Count, class Take>
-  void forEachIntegers(std::string_view table, Take take);
+  void forEachIntegers(std::string_view table, const std::array<std::string_view, Count>& columns, Take take);
 
   std::filesystem::path path_;
   SQLite::Database database_;

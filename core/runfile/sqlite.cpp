@@ -3,6 +3,7 @@
 
 #include <SQLiteCpp/Exception.h>
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace idem {
 
@@ -27,6 +28,27 @@ bool Cursor::step() {
 std::string_view Cursor::text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))};
+}
+
+bool readIntegers(SQLite::Database& database, std::string_view table,
+                  std::span<const std::string_view> columns, std::int64_t firstRow,
+                  std::span<std::int64_t> integers) {
+  // An aggregate is handed each row, in half the time that stepping out to it and asking for columns takes.
+  const auto take = [](sqlite3_context* context, int count, sqlite3_value** values) {
+    auto& room = *static_cast<std::span<std::int64_t>*>(sqlite3_user_data(context));
+    if (std::ssize(room) < count) {
+      sqlite3_result_error_code(context, SQLITE_CORRUPT);
+      return;
+    }
+    std::transform(values, values + count, room.begin(), sqlite3_value_int64);
+    room = room.subspan(static_cast<std::size_t>(count));
+  };
+  const std::int64_t endRow = firstRow + std::ssize(integers) / std::ssize(columns);
+  database.createFunction("take", static_cast<int>(columns.size()), false, &integers, nullptr, take,
+                          [](sqlite3_context* /*context*/) {});
+  database.exec(fmt::format("SELECT take({}) FROM {} WHERE rowid >= {} AND rowid < {}", joined(columns, ", "),
+                            table, firstRow, endRow));
+  return integers.empty();
 }
 
 Inserter::Inserter(SQLite::Database& database, std::string_view table, std::size_t integers, Lead lead)

@@ -29,6 +29,11 @@ class Cursor {
   std::string_view rest_;
 };
 
+/// Fills `integers` with `columns` of the rows from `firstRow` on, and returns whether there were enough.
+bool readIntegers(SQLite::Database& database, std::string_view table,
+                  std::span<const std::string_view> columns, std::int64_t firstRow,
+                  std::span<std::int64_t> integers);
+
 /// Appends rows to a table, many to a statement.
 class Inserter {
  public:

@@ -2,8 +2,11 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
+#include <atomic>
 #include <bit>
 #include <numeric>
+#include <span>
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
@@ -22,21 +25,26 @@ std::string rowText(const TableSpec& table, const RowView& view) {
   return lowered(text);
 }
 
-/// Replaces each code by the place of its text among all the distinct texts. `fillText` makes a text if it is
-/// not there yet.
-void rankByText(BigVector<std::int64_t>& codes, const std::vector<std::string>& texts,
-                const std::function<void(std::uint32_t)>& fillText, Progress* progress) {
+/// A merge sort that leaves alone what is in place already, since texts often come nearly in order.
+template <class Less>
+void sortNearlySorted(std::span<std::uint32_t> items, Less isLess, unsigned threads = 1) {
+  constexpr std::size_t kFew = 16;
+  if (items.size() <= kFew) {
+    std::ranges::stable_sort(items, isLess);
+    return;
+  }
+  const std::array halves{items.first(items.size() / 2), items.subspan(items.size() / 2)};
+  parallelFor(2, threads, [&](std::size_t half) { sortNearlySorted(halves.at(half), isLess); });
+  std::inplace_merge(std::ranges::upper_bound(halves[0], halves[1].front(), isLess), halves[1].begin(),
+                     std::ranges::lower_bound(halves[1], halves[0].back(), isLess), isLess);
+}
+
+/// Replaces each code by the place of its text among all the distinct texts.
+void rankByText(BigVector<std::int64_t>& codes, const std::vector<std::string>& texts, Progress* progress) {
   std::vector<std::uint32_t> byText(texts.size());
   std::iota(byText.begin(), byText.end(), 0);
   const auto isLess = [&](std::uint32_t a, std::uint32_t b) { return naturalLess(texts[a], texts[b]); };
-  const auto middle = byText.begin() + std::ssize(byText) / 2;
-  parallelFor(2, 0, [&](std::size_t half) {
-    const std::span part = half == 0 ? std::span(byText.begin(), middle) : std::span(middle, byText.end());
-    std::ranges::for_each(part, fillText);
-    // A merge sort, since texts often come nearly in order.
-    std::ranges::stable_sort(part, isLess);
-  });
-  std::ranges::inplace_merge(byText, middle, isLess);
+  sortNearlySorted(byText, isLess, 0);
   reportProgress(progress, 3, 4);
   std::vector<std::uint32_t> ranks(texts.size());
   for (std::uint32_t rank = 0; rank < byText.size(); ++rank) ranks[byText[rank]] = rank;
@@ -73,11 +81,11 @@ BigVector<std::int64_t> sortCodes(const Narrator& narrator, const Column& column
       codes.push_back(textOfCode[code]);
     }
   }
-  const auto fillText = [&](std::uint32_t index) {
-    if (column.code) texts[index] = column.cell({narrator, rowOfText[index], passed}).text;
-  };
   if (column.code) texts.resize(rowOfText.size());
-  if (!texts.empty()) rankByText(codes, texts, fillText, progress);
+  parallelFor(rowOfText.size(), 0, [&](std::size_t index) {
+    texts[index] = column.cell({narrator, rowOfText[index], passed}).text;
+  });
+  if (!texts.empty()) rankByText(codes, texts, progress);
   return codes;
 }
 
@@ -106,6 +114,62 @@ void sortByCodes(std::vector<std::uint32_t>& rows, BigVector<std::int64_t> codes
   }
 }
 
+/// Which rows of a table lie in a scope. Any thread may ask.
+class RowTest {
+ public:
+  RowTest(const Narrator& narrator, const TableSpec& table, const Scope& scope)
+      : narrator_(narrator),
+        run_(narrator.run()),
+        table_(table),
+        scope_(scope),
+        events_(narrator, scope),
+        byFields_(table.name == "events") {}
+
+  std::uint32_t blocks() const {
+    return (end() - std::min(begin(), end()) + kRowsPerReport - 1) / kRowsPerReport;
+  }
+
+  template <class Visit>
+  void visitBlock(std::uint32_t block, Visit visit) const {
+    const std::uint32_t first = begin() + block * kRowsPerReport;
+    for (std::uint32_t row = first, past = std::min(first + kRowsPerReport, end()); row < past; ++row) {
+      if (table_.lists ? coversEvent(row) : coversFinding(row)) visit(row);
+    }
+  }
+
+ private:
+  std::uint32_t begin() const { return table_.lists ? events_.begin() : 0; }
+  std::uint32_t end() const {
+    return table_.lists ? events_.end() : static_cast<std::uint32_t>(run_.trace().findings.size());
+  }
+
+  bool hasWords(std::uint32_t row, OpId op) const {
+    return events_.words().empty() ||
+           events_.words().matches(op,
+                                   rowText(table_, {narrator_, row, std::min(scope_.passed, run_.size())}));
+  }
+
+  bool coversFinding(std::uint32_t row) const {
+    const EventId anchor = run_.anchorOf(row);
+    const OpId op = anchor == kNoEvent ? run_.trace().findings[row].fact.op : run_[anchor].op;
+    const bool inTime = anchor == kNoEvent ? events_.end() == run_.size()
+                                           : anchor >= events_.begin() && anchor < events_.end();
+    return inTime && (scope_.op == kNoOp || op == scope_.op) && hasWords(row, op);
+  }
+
+  bool coversEvent(EventId id) const {
+    return table_.lists(run_, id) &&
+           (byFields_ ? events_.covers(id) : events_.coversOperation(id) && hasWords(id, run_[id].op));
+  }
+
+  const Narrator& narrator_;
+  const Run& run_;
+  const TableSpec& table_;
+  const Scope& scope_;
+  ScopeTest events_;
+  bool byFields_;
+};
+
 }  // namespace
 
 ScopeTest::ScopeTest(const Narrator& narrator, const Scope& scope)
@@ -121,37 +185,27 @@ bool ScopeTest::coversOperation(EventId id) const {
 
 void forEachRow(const Narrator& narrator, const TableSpec& table, const Scope& scope, Progress* progress,
                 const std::function<void(std::uint32_t)>& visit) {
-  const Run& run = narrator.run();
-  const ScopeTest test(narrator, scope);
-  const Matcher& words = test.words();
-  const auto hasWords = [&](std::uint32_t row, OpId op) {
-    return words.empty() ||
-           words.matches(op, rowText(table, {narrator, row, std::min(scope.passed, run.size())}));
-  };
-  const auto coversFinding = [&](std::uint32_t row) {
-    const EventId anchor = run.anchorOf(row);
-    const OpId op = anchor == kNoEvent ? run.trace().findings[row].fact.op : run[anchor].op;
-    const bool inTime =
-        anchor == kNoEvent ? test.end() == run.size() : anchor >= test.begin() && anchor < test.end();
-    return inTime && (scope.op == kNoOp || op == scope.op) && hasWords(row, op);
-  };
-  const bool byFields = table.name == "events";
-  const auto coversEvent = [&](EventId id) {
-    return table.lists(run, id) &&
-           (byFields ? test.covers(id) : test.coversOperation(id) && hasWords(id, run[id].op));
-  };
-  const std::uint32_t end =
-      table.lists ? test.end() : static_cast<std::uint32_t>(run.trace().findings.size());
-  for (std::uint32_t row = table.lists ? test.begin() : 0; row < end; ++row) {
-    if (row % kRowsPerReport == 0) reportProgress(progress, row, end);
-    if (table.lists ? coversEvent(row) : coversFinding(row)) visit(row);
+  const RowTest test(narrator, table, scope);
+  for (std::uint32_t block = 0; block < test.blocks(); ++block) {
+    reportProgress(progress, block, test.blocks());
+    test.visitBlock(block, visit);
   }
 }
 
 std::vector<std::uint32_t> queryRows(const Narrator& narrator, const TableSpec& table, const Scope& scope,
                                      std::optional<Order> order, Progress* progress) {
+  const RowTest test(narrator, table, scope);
+  std::vector<std::vector<std::uint32_t>> blocks(test.blocks());
+  std::atomic<std::uint32_t> begun = 0;
+  parallelFor(blocks.size(), 0, [&](std::size_t block) {
+    reportProgress(progress, begun++, test.blocks());
+    test.visitBlock(static_cast<std::uint32_t>(block),
+                    [&](std::uint32_t row) { blocks[block].push_back(row); });
+  });
   std::vector<std::uint32_t> rows;
-  forEachRow(narrator, table, scope, progress, [&](std::uint32_t row) { rows.push_back(row); });
+  rows.reserve(
+      std::transform_reduce(blocks.begin(), blocks.end(), std::size_t{0}, std::plus(), std::ranges::size));
+  for (const std::vector<std::uint32_t>& block : blocks) rows.insert(rows.end(), block.begin(), block.end());
   if (!order || order->column >= table.columns.size()) return rows;
   sortByCodes(rows, sortCodes(narrator, table.columns[order->column], rows,
                               std::min(scope.passed, narrator.run().size()), progress));

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/base/parallel.h"
 #include "core/trace/anchor.h"
 
 namespace idem {
@@ -59,27 +60,28 @@ Run::ByOperation::ByOperation(const Trace& trace) {
   std::ranges::sort(crashes);
 }
 
-Run::Run(Trace trace, const Progress* progress)
-    : trace_(std::move(trace)),
-      byOperation_(trace_),
-      digests_(markFindings(progress)),
-      spans_(unlessCancelled(progress)),
-      history_(unlessCancelled(progress)) {}
-
-const Trace& Run::unlessCancelled(const Progress* progress) const {
-  if (progress) progress->check();
-  return trace_;
+Run::Run(Trace trace, const Progress* progress) : trace_(std::move(trace)) {
+  constexpr EventId kWorthAThread = 50'000;
+  const auto sideBySide = [&](const auto& first, const auto& second) {
+    if (progress) progress->check();
+    parallelFor(2, size() < kWorthAThread ? 1 : 0, [&](std::size_t task) { task == 0 ? first() : second(); });
+  };
+  sideBySide([&] { byOperation_ = std::make_unique<ByOperation>(trace_); },
+             [&] { spans_ = std::make_unique<Spans>(trace_); });
+  // Anchors are found by operation, and digests see their marks.
+  markFindings(progress);
+  sideBySide([&] { digests_ = std::make_unique<Digests>(trace_); },
+             [&] { history_ = std::make_unique<History>(trace_); });
 }
 
-const Trace& Run::markFindings(const Progress* progress) {
+void Run::markFindings(const Progress* progress) {
   for (Finding& finding : trace_.findings) {
-    unlessCancelled(progress);
+    if (progress) progress->check();
     if (finding.anchor == kNoEvent) finding.anchor = findAnchor(*this, finding);
     // A saved run has the marks that it was saved with.
     if (finding.anchor != kNoEvent && !trace_.isSaved())
       trace_.events[finding.anchor].mark = std::max(trace_.events[finding.anchor].mark, finding.mark());
   }
-  return trace_;
 }
 
 const Labels& Run::labels() const {
@@ -88,16 +90,16 @@ const Labels& Run::labels() const {
 }
 
 std::span<const EventId> Run::eventsOf(OpId op) const {
-  if (op >= byOperation_.ends.size()) return {};
-  const std::uint32_t begin = op == 0 ? 0 : byOperation_.ends[op - 1];
-  return std::span(byOperation_.events).subspan(begin, byOperation_.ends[op] - begin);
+  if (op >= byOperation_->ends.size()) return {};
+  const std::uint32_t begin = op == 0 ? 0 : byOperation_->ends[op - 1];
+  return std::span(byOperation_->events).subspan(begin, byOperation_->ends[op] - begin);
 }
 
 Events Run::eventsOf(MessageAddress message) const {
   if (message.op == kNoOp) return {};
   if (plan().sendOf(message.op).size == 1) return {eventsOf(message.op)};
   const auto of = [&](MessageAddress address) {
-    const auto range = std::ranges::equal_range(byOperation_.byItem, address, {}, [&](EventId id) {
+    const auto range = std::ranges::equal_range(byOperation_->byItem, address, {}, [&](EventId id) {
       return indexedAddress(plan(), trace_.events[id]);
     });
     return std::span(range.begin(), range.end());
@@ -114,20 +116,20 @@ Events Run::eventsOfRequest(EventId request) const {
   if (plan().sendOf(sent.op).size == 1) return {eventsOf(sent.op)};
   if (indexedAddress(plan(), sent).item != kOfDelivery) return {eventsOf(sent.message()).shared};
   const auto range = std::ranges::equal_range(
-      byOperation_.byDelivery, std::pair(sent.op, sent.attempt), {},
+      byOperation_->byDelivery, std::pair(sent.op, sent.attempt), {},
       [&](EventId id) { return std::pair(trace_.events[id].op, trace_.events[id].attempt); });
   return {{range.begin(), range.end()}};
 }
 
 std::span<const EventId> Run::repeatsOf(EventId original) const {
-  const auto range = std::ranges::equal_range(byOperation_.suppressions, original, {},
+  const auto range = std::ranges::equal_range(byOperation_->suppressions, original, {},
                                               [&](EventId id) { return (*this)[id].linked(); });
   return {range.begin(), range.end()};
 }
 
 EventId Run::crashAfter(NodeId node, EventId id) const {
-  const auto crash = std::ranges::upper_bound(byOperation_.crashes, std::pair(node, id));
-  return crash != byOperation_.crashes.end() && crash->first == node ? crash->second : kNoEvent;
+  const auto crash = std::ranges::upper_bound(byOperation_->crashes, std::pair(node, id));
+  return crash != byOperation_->crashes.end() && crash->first == node ? crash->second : kNoEvent;
 }
 
 std::optional<std::size_t> Run::findingAt(EventId id) const {

@@ -59,9 +59,9 @@ class Run {
   const Trace& trace() const { return trace_; }
   const Plan& plan() const { return *trace_.plan; }
   const Summary& summary() const { return trace_.summary; }
-  const Spans& spans() const { return spans_; }
-  const History& history() const { return history_; }
-  const Digests& digests() const { return digests_; }
+  const Spans& spans() const { return *spans_; }
+  const History& history() const { return *history_; }
+  const Digests& digests() const { return *digests_; }
 
   EventId size() const { return trace_.events.size(); }
   /// For kNoEvent, a blank event without a cause, so that walks through the trace need no checks.
@@ -108,16 +108,13 @@ class Run {
     std::vector<std::pair<NodeId, EventId>> crashes;
   };
 
-  const Trace& markFindings(const Progress* progress);
-  const Trace& unlessCancelled(const Progress* progress) const;
+  void markFindings(const Progress* progress);
 
-  // In this order: anchors are found by operation, and digests see their marks.
   Trace trace_;
-  ByOperation byOperation_;
-
-  Digests digests_;
-  Spans spans_;
-  History history_;
+  std::unique_ptr<const ByOperation> byOperation_;
+  std::unique_ptr<const Digests> digests_;
+  std::unique_ptr<const Spans> spans_;
+  std::unique_ptr<const History> history_;
   mutable std::once_flag labelling_;
   mutable std::optional<Labels> labels_;
 };
