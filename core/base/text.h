@@ -4,7 +4,6 @@
 
 #include <fmt/ranges.h>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -51,8 +50,5 @@ std::string fitForXml(std::string_view utf8);
 void appendEscaped(std::string& out, std::string_view text);
 /// `text` as a JSON or TOML string.
 std::string inQuotes(std::string_view text);
-
-/// The candidate with the fewest edits from `word`, or nothing if there is no candidate.
-std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
 
 }  // namespace idem

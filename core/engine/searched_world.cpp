@@ -36,6 +36,13 @@ void World::performWaiting(std::size_t index) {
   takeEvents();
 }
 
+void World::crashBetweenTasks(NodeId node, Micros time, Micros until) {
+  kernel_.agenda.moveTo(time);
+  kernel_.crash(node, until);
+  clearCrashed(kernel_.justCrashed.pop());
+  takeEvents();
+}
+
 void World::describeExchange(Fingerprint& print, Exchange& exchange) {
   const bool awaited = caller_.current({.slot = exchange.callSlot, .serial = exchange.callSerial}) != nullptr;
   print.add(packed(exchange.node, exchange.peer),

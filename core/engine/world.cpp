@@ -80,7 +80,8 @@ void World::onTimedFault(std::uint32_t index) {
   if (fault.kind == FaultKind::partition) {
     kernel_.faults.openPartition(index);
   } else {
-    kernel_.crashAtTime(fault);
+    kernel_.faults.noteFired(fault);
+    kernel_.crash(fault.node, later(kernel_.now(), fault.duration));
   }
 }
 

@@ -31,6 +31,9 @@ class World {
   std::span<const Agenda::Entry> waiting();
   /// Does one of them, and all that follows it at once.
   void performWaiting(std::size_t index);
+  /// In place of the next task.
+  void crashBetweenTasks(NodeId node, Micros time, Micros until);
+  bool isDown(NodeId node) const { return kernel_.processes[node].down; }
   void addNoMoreFaults() { kernel_.faults.dismissAdversary(); }
   void describe(Fingerprint& print, const Adversary& adversary, bool faultsMayStrike);
   EventId eventCount() const { return kernel_.journal.count(); }

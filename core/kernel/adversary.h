@@ -27,6 +27,8 @@ class Adversary {
 
   /// When a fault that it adds at this site ends, if it adds one. Its length counts from `from`.
   virtual std::optional<Micros> strike(const Fault& site, Micros from) = 0;
+  /// The same for a crash of a node that is about to send, in a delivery that the search has left out.
+  virtual std::optional<Micros> strikeUnseen(NodeId node) = 0;
   virtual bool notAfter(Micros time, Micros other) = 0;
   /// Whether the time has come whatever the lengths are. This settles nothing.
   virtual bool isPast(Micros time) const = 0;

@@ -105,6 +105,7 @@ class Agenda {
 
   std::vector<Entry>& waiting() { return waiting_; }
 
+  void moveTo(Micros time) { now_ = time; }
   Task take(std::size_t index) {
     const Entry entry = waiting_[index];
     waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(index));

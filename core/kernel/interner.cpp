@@ -27,7 +27,8 @@ std::uint32_t idMaskFor(std::size_t texts) {
 
 std::size_t keysToCompare(const Plan& plan) {
   std::size_t keys = 0;
-  for (const SendPlan& send : plan.sends) keys += send.hasDistinctKeys ? 0 : std::size_t{send.count} * send.size;
+  for (const SendPlan& send : plan.sends)
+    keys += send.hasDistinctKeys ? 0 : std::size_t{send.count} * send.size;
   return keys;
 }
 
@@ -46,7 +47,8 @@ Interner::Interner(const Plan& plan, std::uint64_t seed, bool storesAll)
   speller_ = Payloads(seed);
   for (const SendPlan& send : plan.sends) {
     if (needsNoSpelling(send))
-      longestDraft_ = std::max(longestDraft_, text(keyOf(send.firstMessage + send.count * send.size - 1)).size());
+      longestDraft_ =
+          std::max(longestDraft_, text(keyOf(send.firstMessage + send.count * send.size - 1)).size());
   }
 }
 
@@ -110,7 +112,8 @@ Interner::Draft Interner::draft(std::string_view text, TextId previous, bool hol
 }
 
 Interner::Draft Interner::draftFixed(std::string_view text, TextId previous, MessageId message) {
-  return text.empty() || texts_.isStored(keyOf(message)) ? draft(text, previous, false) : announce(keyOf(message), text);
+  return text.empty() || texts_.isStored(keyOf(message)) ? draft(text, previous, false)
+                                                         : announce(keyOf(message), text);
 }
 
 TextId Interner::lookUp(Draft draft) {

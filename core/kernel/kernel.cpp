@@ -43,14 +43,13 @@ bool Kernel::meetFaults(Strand& strand, Point point, Task::Type resume, const Me
   return true;
 }
 
-void Kernel::crashAtTime(const Fault& fault) {
-  faults.noteFired(fault);
-  if (!processes[fault.node].down) {
-    Event& event = record(Kind::crashed, fault.node, kNoEvent);
-    event.value = fault.duration;
+void Kernel::crash(NodeId node, Micros until) {
+  if (!processes[node].down) {
+    Event& event = record(Kind::crashed, node, kNoEvent);
+    event.value = until == kNever ? kNever : until - now();
     event.step = static_cast<std::uint8_t>(Point::none);
   }
-  takeDown(fault.node, later(now(), fault.duration));
+  takeDown(node, until);
 }
 
 void Kernel::takeDown(NodeId node, Micros until) {
@@ -98,7 +97,8 @@ void Kernel::compose(Message& message, const Template& key, const PayloadTemplat
   payloads.fill(sources(), key, stamp, message.payload, scratch_);
   const bool holdsPayload = key.dependsOn(kOnPayload) ||
                             (key.dependsOn(kOnRequest) && interner.texts().holdsPayload(stamp.requestKey));
-  const Interner::Draft draft = isFixed ? interner.draftFixed(scratch_, message.key, id) : interner.draft(scratch_, message.key, holdsPayload);
+  const Interner::Draft draft = isFixed ? interner.draftFixed(scratch_, message.key, id)
+                                        : interner.draft(scratch_, message.key, holdsPayload);
   message.key = draft.id;
   message.keyHash = draft.hash;
   if (interner.texts().bytes() > limit::kKeyBytes) cut = Cut::memory;

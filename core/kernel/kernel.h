@@ -126,7 +126,13 @@ class Kernel {
     if (std::exchange(strand.paused, false)) advance(strand, Kind::resumed);
   }
 
-  void crashAtTime(const Fault& fault);
+  /// Before a node starts a call: a delivery that a search has left out might come first, and crash it.
+  void passUnseenDeliveries(NodeId node) {
+    if (!adversary_ || processes[node].down) return;
+    if (const std::optional<Micros> until = adversary_->strikeUnseen(node)) crash(node, *until);
+  }
+  /// At no point of any work.
+  void crash(NodeId node, Micros until);
   /// Returns false if a longer outage has taken this one's place.
   bool restart(NodeId node);
 

@@ -86,6 +86,7 @@ void Caller::openFollowUp(const Kernel& kernel, Exchange& exchange, NodeId to, c
 
 void Caller::start(Kernel& kernel, Call& call) {
   call.stage = Call::Stage::held;
+  kernel.passUnseenDeliveries(call.node);
   if (!kernel.processes[call.node].down) beginTry(kernel, call);
 }
 

@@ -36,6 +36,8 @@ void Deliveries::pump(Kernel& kernel, Caller& caller, NodeId subscriber) {
   const DeliveryPlan& plan = kernel.plan().nodes[subscriber].service.delivery;
   Subscription& subscription = subscriptions_.at(0, subscriber);
   auto& waiting = subscription.waiting;
+  const NodeId broker = kernel.plan().stations[plan.channel].node;
+  if (!waiting.empty()) kernel.passUnseenDeliveries(broker);
   while (!waiting.empty() && isReady(kernel, subscription, caller[waiting.begin()->second])) {
     Call& delivery = caller[waiting.begin()->second];
     auto next = std::next(waiting.begin());
@@ -52,8 +54,7 @@ void Deliveries::pump(Kernel& kernel, Caller& caller, NodeId subscriber) {
     caller.start(kernel, delivery);
   }
   shown_.put(kernel.journal, subscriber,
-             {kernel.plan().stations[plan.channel].node, static_cast<std::uint32_t>(waiting.size()),
-              subscription.unfinished});
+             {broker, static_cast<std::uint32_t>(waiting.size()), subscription.unfinished});
 }
 
 void Deliveries::onEnded(Kernel& kernel, Caller& caller, Call& delivery) {

@@ -24,8 +24,8 @@ bool namesItsMessage(const SendPlan& send) {
     return isNumber(part) &&
            (next.text.empty() || absl::ascii_isdigit(static_cast<unsigned char>(next.text.front())));
   };
-  return send.messages.size() == 1 && key.uses(Placeholder::n) && (send.size == 1 || key.uses(Placeholder::i)) &&
-         std::ranges::all_of(key.parts, isPlain) &&
+  return send.messages.size() == 1 && key.uses(Placeholder::n) &&
+         (send.size == 1 || key.uses(Placeholder::i)) && std::ranges::all_of(key.parts, isPlain) &&
          std::ranges::adjacent_find(key.parts, runTogether) == key.parts.end();
 }
 
@@ -50,7 +50,8 @@ void findDistinctKeys(Plan& plan) {
   for (auto first = starts.begin(); first != starts.end();) {
     const auto end = std::find_if(first, starts.end(),
                                   [&](const auto& other) { return !other.first.starts_with(first->first); });
-    if (SendPlan* send = first->second; send && end == first + 1) send->hasDistinctKeys = namesItsMessage(*send);
+    if (SendPlan* send = first->second; send && end == first + 1)
+      send->hasDistinctKeys = namesItsMessage(*send);
     first = end;
   }
 }

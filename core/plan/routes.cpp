@@ -4,8 +4,8 @@
 #include "core/base/error.h"
 #include "core/base/limits.h"
 #include "core/base/spelling.h"
-#include "core/plan/routes.h"
 #include "core/plan/distinct_keys.h"
+#include "core/plan/routes.h"
 
 namespace idem {
 namespace {
@@ -115,6 +115,19 @@ void numberPairs(Plan& plan) {
   }
 }
 
+void forgetRoutes(Plan& plan) {
+  for (Station& station : plan.stations) {
+    station.receivers.clear();
+    station.places.clear();
+  }
+  for (SendPlan& send : plan.sends) {
+    send.judged.clear();
+    send.pairsPerOp = 0;
+  }
+  plan.unreached.clear();
+  plan.hopCount = plan.pairCount = 0;
+}
+
 }  // namespace
 
 void numberSends(Plan& plan) {
@@ -129,6 +142,7 @@ void numberSends(Plan& plan) {
 }
 
 void traceRoutes(Plan& plan) {
+  forgetRoutes(plan);
   std::vector<StationId> way;
   for (std::size_t id = 0; id < plan.stations.size(); ++id) traceFrom(plan, static_cast<StationId>(id), way);
   std::int64_t hops = 0;

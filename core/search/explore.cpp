@@ -133,6 +133,7 @@ SearchResult explore(const Plan& scenario, const SearchBounds& bounds, Progress*
     refuseAt(scenario.nodes[service].line, "a search would prove nothing: {}",
              describeUnreached(scenario, service));
   }
+  if (scenario.pairCount == 0) refuse("a search would prove nothing: no fact is sent; add a [send.NAME]");
   SearchResult result;
   result.plan = calmed(scenario);
   Effort effort{0, bounds.maxSchedules, progress};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/limits.h"
+#include "core/engine/simulate.h"
 #include "core/search/relevance.h"
 #include "core/search/walk.h"
 
@@ -36,14 +37,51 @@ std::optional<Micros> Inquiry::walkCoarsely(bool wary) {
   return std::nullopt;
 }
 
-bool Inquiry::provesNone(bool wary) {
+bool Inquiry::provesWhole(bool wary) {
   terms_.grain = Grain::coarse;
   while (const std::optional<Micros> quiet = walkCoarsely(wary)) terms_.quiet = 2 * *quiet;
   return levelsClear_ > terms_.faults;
 }
 
+bool Inquiry::provesEachSlice(const std::vector<Slice>& slices, bool wary) {
+  // All slices with one fault before any with two, since each further fault costs far more than all before.
+  for (; levelsClear_ <= terms_.faults; ++levelsClear_) {
+    for (const Slice& slice : slices) {
+      Terms terms = terms_;
+      terms.faults = levelsClear_;
+      terms.slicedBrokers = slice.brokers;
+      Inquiry part(slice.plan, terms, effort_);
+      if (!part.provesWhole(wary)) {
+        suspect_ = slice.plan;
+        return false;
+      }
+      stopped_ = stopped_ || part.stopped_;
+      deadLetters_ = deadLetters_ || part.deadLetters_;
+    }
+  }
+  return true;
+}
+
+bool Inquiry::provesNone(bool wary) {
+  const std::vector<Slice> slices = slicesOf(plan_);
+  return slices.empty() ? provesWhole(wary) : provesEachSlice(slices, wary);
+}
+
+std::optional<std::vector<Fault>> Inquiry::findInSuspectSlice() {
+  Terms terms = terms_;
+  if (terms.preference != Preference::shortest) terms.faults = levelsClear_;
+  auto faults = Inquiry(*suspect_, terms, effort_).find();
+  const bool breaksWhole =
+      faults && meets(simulate(plan_, {.addedFaults = *faults}, effort_.progress).summary, terms_.goal);
+  return breaksWhole ? faults : std::nullopt;
+}
+
 std::optional<std::vector<Fault>> Inquiry::find() {
   if (provesNone()) return std::nullopt;
+  if (suspect_) {
+    if (auto faults = findInSuspectSlice()) return faults;
+    if (provesWhole(false)) return std::nullopt;
+  }
   // A long outage has retry after retry in it, so the runs that are over sooner are all tried first.
   constexpr std::uint64_t kTasksPerHop = 40;
   constexpr std::uint64_t kDeepening = 8;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/search/slices.h"
 #include "core/search/terms.h"
 
 namespace idem {
@@ -30,12 +31,17 @@ class Inquiry {
   bool sawDeadLetters() const { return deadLetters_; }
 
  private:
+  bool provesWhole(bool wary);
+  bool provesEachSlice(const std::vector<Slice>& slices, bool wary);
+  std::optional<std::vector<Fault>> findInSuspectSlice();
   /// Returns the quiet time to count on next, if the walk must be made again.
   std::optional<Micros> walkCoarsely(bool wary);
 
   const Plan& plan_;
   Terms terms_;
   Effort& effort_;
+  /// The slice that the coarse grain could not clear.
+  std::optional<Plan> suspect_;
   unsigned levelsClear_ = 0;
   bool endless_ = false;
   bool stopped_ = false;

@@ -77,11 +77,28 @@ bool OpenRun::repeatsLastSite(const Fault& site) {
 }
 
 std::optional<Micros> OpenRun::strike(const Fault& site, Micros from) {
-  const std::optional<unsigned> rank = rankOf_[indexOf(site.kind)];
-  if (branch_->faults >= level_ || !rank || repeatsLastSite(site) || choices_->choose(2) == 1)
+  if (!mayAdd(site.kind) || repeatsLastSite(site) || choices_->choose(2) == 1) return std::nullopt;
+  return addFault(site, from);
+}
+
+std::optional<Micros> OpenRun::strikeUnseen(NodeId node) {
+  if (!mayAdd(FaultKind::crash) || std::ranges::count(terms_.slicedBrokers, node) == 0 ||
+      choices_->choose(2) == 1)
     return std::nullopt;
+  return addFault({.kind = FaultKind::crash}, branch_->now);
+}
+
+NodeId OpenRun::chooseUnseenCrash() {
+  for (const NodeId broker : terms_.slicedBrokers) {
+    if (mayAdd(FaultKind::crash) && !branch_->world.isDown(broker) && choices_->choose(2) == 0) return broker;
+  }
+  return kNoNode;
+}
+
+Micros OpenRun::addFault(const Fault& site, Micros from) {
   ++branch_->faults;
-  branch_->intricacy += 4 * *rank + site.aim.attempt + (site.item != 0 ? 1 : 0);
+  branch_->intricacy +=
+      4 * rankOf_[indexOf(site.kind)].value_or(0) + site.aim.attempt + (site.item != 0 ? 1 : 0);
   Micros end = from;
   if (hasDuration(site.kind)) {
     end = addClock(from, 0, terms_.maxDelay);
@@ -229,8 +246,12 @@ OpenRun::Leg OpenRun::advance(Branch& branch, unsigned level, Choices& choices, 
     if (done > 0 && (branch.faults < terms_.faults || candidates_.size() > 1 || done == kTasksPerLeg ||
                      isLandmark(waiting[candidates_.front()].task)))
       return leg;
-    const std::size_t index = candidates_[choices.choose(static_cast<std::uint32_t>(candidates_.size()))];
-    const Agenda::Entry next = waiting[index];
+    const NodeId crashing = chooseUnseenCrash();
+    const std::size_t index =
+        crashing != kNoNode ? waiting.size()
+                            : candidates_[choices.choose(static_cast<std::uint32_t>(candidates_.size()))];
+    const Agenda::Entry next =
+        crashing != kNoNode ? Agenda::Entry{addClock(branch.now, 0, kNever), 0, {}} : waiting[index];
     for (const std::size_t other : firsts_) {
       if (other != index) limit(next.time, waiting[other].time, leeway(next, waiting[other]));
     }
@@ -246,7 +267,11 @@ OpenRun::Leg OpenRun::advance(Branch& branch, unsigned level, Choices& choices, 
     branch.now = next.time;
     lastStepSite_ = {};
     if (branch.faults == terms_.faults) branch.world.addNoMoreFaults();
-    branch.world.performWaiting(index);
+    if (crashing != kNoNode) {
+      branch.world.crashBetweenTasks(crashing, next.time, addFault({.kind = FaultKind::crash}, next.time));
+    } else {
+      branch.world.performWaiting(index);
+    }
   }
   leg.ended = true;
   return leg;

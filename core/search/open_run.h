@@ -72,6 +72,7 @@ class OpenRun final : public Adversary {
 
  private:
   std::optional<Micros> strike(const Fault& site, Micros from) override;
+  std::optional<Micros> strikeUnseen(NodeId node) override;
   bool notAfter(Micros time, Micros other) override;
   bool isPast(Micros time) const override;
   Micros expiryAfter(Micros length) override;
@@ -82,6 +83,10 @@ class OpenRun final : public Adversary {
   Micros wallClock() override;
 
   bool repeatsLastSite(const Fault& site);
+  bool mayAdd(FaultKind kind) const { return branch_->faults < level_ && rankOf_[indexOf(kind)]; }
+  Micros addFault(const Fault& site, Micros from);
+  /// One of Terms::slicedBrokers that is to crash before the next task, or kNoNode.
+  NodeId chooseUnseenCrash();
   bool isCoarse() const { return terms_.grain == Grain::coarse; }
   void limit(Micros first, Micros second, Micros bound);
   Micros addClock(Micros from, Micros least, Micros greatest);

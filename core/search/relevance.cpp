@@ -28,6 +28,18 @@ void forEachTemplate(const Plan& plan, Visit visit) {
   }
 }
 
+/// Calls `visit` with each way that requests can take.
+template <class Visit>
+void forEachLink(const Plan& plan, const std::vector<std::vector<NodeId>>& receivers, Visit visit) {
+  for (std::size_t from = 0; from < receivers.size(); ++from) {
+    for (const NodeId to : receivers[from]) {
+      if (plan.nodes[to].kind != NodeKind::relay) visit(plan.retryOf(static_cast<NodeId>(from), to), to);
+    }
+  }
+}
+
+}  // namespace
+
 std::vector<std::vector<NodeId>> receiversOf(const Plan& plan) {
   std::vector<std::vector<NodeId>> receivers(plan.nodes.size());
   for (std::size_t index = 0; index < plan.nodes.size(); ++index) {
@@ -40,18 +52,6 @@ std::vector<std::vector<NodeId>> receiversOf(const Plan& plan) {
     std::ranges::copy(station.consumers, std::back_inserter(receivers[station.node]));
   return receivers;
 }
-
-/// Calls `visit` with each way that requests can take.
-template <class Visit>
-void forEachLink(const Plan& plan, const std::vector<std::vector<NodeId>>& receivers, Visit visit) {
-  for (std::size_t from = 0; from < receivers.size(); ++from) {
-    for (const NodeId to : receivers[from]) {
-      if (plan.nodes[to].kind != NodeKind::relay) visit(plan.retryOf(static_cast<NodeId>(from), to), to);
-    }
-  }
-}
-
-}  // namespace
 
 Relevance relevanceOf(const Plan& plan, Grain grain) {
   Relevance relevance{std::vector<std::uint32_t>(plan.nodes.size()), receiversOf(plan)};

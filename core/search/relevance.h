@@ -1,9 +1,13 @@
 #pragma once
 
+#include <vector>
 #include "core/kernel/fingerprint.h"
 #include "core/search/terms.h"
 
 namespace idem {
+
+/// For each node, those that it sends to. The owner of an outbox sends to its first relay.
+std::vector<std::vector<NodeId>> receiversOf(const Plan& plan);
 
 Relevance relevanceOf(const Plan& plan, Grain grain);
 /// Without one, there are no dead letters to speak of.

@@ -51,6 +51,9 @@ struct Terms {
   Micros quiet = 0;
   /// Runs of more tasks are put off.
   std::uint64_t depth = UINT64_MAX;
+  /// For the coarse grain on a slice: the brokers that may crash at any moment, as the ones left out make
+  /// them.
+  std::vector<NodeId> slicedBrokers = {};
 
   static Terms of(const SearchBounds& bounds, Preference preference) {
     return {bounds.faults, bounds.allowed, bounds.maxDelay,

@@ -3,6 +3,7 @@
 #include "core/plan/fault_text.h"
 #include "core/search/guard_matrix.h"
 #include "core/search/path.h"
+#include "core/search/slices.h"
 #include "core/search/terms.h"
 #include "tests/support/scenarios.h"
 #include "tests/support/suite.h"
@@ -127,6 +128,44 @@ class SearchTest : public Suite {
     }
   }
 
+  static void subscribersThatShareNothingAreSearchedOneByOne() {
+    const auto withSubscribers = [](int count, const std::string& more = "") {
+      std::string text = "[client.c]\nto = 'b'\n[broker.b]\n[send.p]\nfrom = 'c'\nkey = 'k'\n";
+      for (int index = 0; index < count; ++index)
+        text += say("[service.s{}]\nsubscribes = 'b/events'\n{}", index,
+                    index < 2 && !more.empty() ? more : "guard = 'unique-index'\n");
+      return text;
+    };
+    const SearchResult two = explore(*loadScenario(withSubscribers(2)), {});
+    const SearchResult six = explore(*loadScenario(withSubscribers(6)), {});
+    QVERIFY(two.verdict == SearchVerdict::noViolationFound && six.verdict == two.verdict);
+    QVERIFY(six.schedules <= 3 * two.schedules);
+
+    const SharedPlan sharing = loadScenario(withSubscribers(5, "steps = ['call t']\n") + "[service.t]\n");
+    QCOMPARE(slicesOf(*sharing).size(), 3U);
+    QCOMPARE(explore(*sharing, {}).faults.size(), 0U);
+    const std::string crash = "[[fault]]\ndo = 'crash'\nop = 'p'\nto = 's0'\npoint = 'after-send'\n";
+    QVERIFY(slicesOf(*loadScenario(withSubscribers(2) + crash)).empty());
+  }
+
+  static void aCrashInOneSubscribersDeliveryCanBreakAnother() {
+    // Only the answer of `slow` comes at a moment when `brief` has forgotten a message that is still owed to
+    // it.
+    const std::string alone =
+        "[client.c]\nto = 'b'\n[broker.b]\n[send.p]\nfrom = 'c'\nkey = 'k'\n"
+        "[[fault]]\ndo = 'lose-response'\nop = 'p'\nto = 'brief'\n"
+        "[service.brief]\nsubscribes = 'b/events'\nguard = 'unique-index'\nwindow = '1500ms'\n"
+        "delivery.retry = { attempts = 1, timeout = '5s' }\n";
+    const std::string slow =
+        "[service.slow]\nsubscribes = 'b/events'\nguard = 'unique-index'\nstep_time = '2s'\n"
+        "delivery.retry.timeout = '5s'\n";
+    const SearchBounds bounds{.faults = 1, .allowed = {FaultKind::crash}, .maxDelay = 100 * kMillisecond};
+    QVERIFY(explore(*loadScenario(alone), bounds).verdict == SearchVerdict::noViolationFound);
+    const SearchResult result = explore(*loadScenario(alone + slow), bounds);
+    QCOMPARE(result.faults.size(), 1U);
+    QCOMPARE(result.plan->nodes[result.faults.front().aim.to].name, "slow");
+  }
+
   static void everyRaceUnderRandomLatencyIsFound() {
     int races = 0;
     for (int seed = 450; seed < 480; ++seed) {
@@ -244,6 +283,8 @@ class SearchTest : public Suite {
     QCOMPARE(result.limit, "some schedules never end");
     VERIFY_HAS(refusalOf([] { explore(*planOf("promises/wrong-channel"), {}); }),
                "a search would prove nothing: no send reaches");
+    VERIFY_HAS(refusalOf([] { explore(*loadScenario("[client.a]\nto = 'b'\n[broker.b]\n"), {}); }),
+               "a search would prove nothing: no fact is sent");
   }
 
   static void aKeyFromTheClockIsNewAtEachTry() {

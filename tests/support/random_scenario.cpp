@@ -102,7 +102,7 @@ class ScenarioWriter {
     brokerSettings("bus");
     if (chance_.oneIn(3)) return;
     subscriber("consumer");
-    if (!calm_ && chance_.oneIn(4)) subscriber("second");
+    if (chance_.oneIn(4)) subscriber("second");
   }
 
   void subscriber(const std::string& name) {
