@@ -1,5 +1,7 @@
 #include "core/whatif/what_if.h"
 
+#include <algorithm>
+#include <array>
 #include "core/base/text.h"
 #include "core/plan/fault_text.h"
 #include "core/trace/lineage.h"
@@ -29,25 +31,27 @@ class Offers {
     pause.item = item;
   }
 
-  void addForRequest(const Event& sent, bool arrives) {
+  void addForRequest(const Event& sent, bool arrives, bool isLetIn) {
     // Nothing more can befall a request that is lost.
     if (!arrives) {
       addPoint(sent.node, Point::afterSend);
       return;
     }
-    add(say("Lose this request"), FaultKind::loseRequest);
-    add(say("Duplicate it"), FaultKind::duplicate);
-    add(say("Delay it"), FaultKind::delayRequest, true);
-    add(say("Fail it"), FaultKind::fail);
-    add(say("Fail it for good"), FaultKind::fail).final = true;
+    add("Lose this request", FaultKind::loseRequest);
+    add("Duplicate it", FaultKind::duplicate);
+    add("Delay it", FaultKind::delayRequest, true);
+    if (isLetIn) {
+      add("Fail it", FaultKind::fail);
+      add("Fail it for good", FaultKind::fail).final = true;
+    }
     addPoint(sent.node, Point::afterSend);
     addPoint(sent.peer, Point::onArrival);
   }
 
   void addForResponse(const Event& sent, bool arrives, bool success) {
     if (arrives) {
-      add(say("Lose this response"), FaultKind::loseResponse);
-      add(say("Delay it"), FaultKind::delayResponse, true);
+      add("Lose this response", FaultKind::loseResponse);
+      add("Delay it", FaultKind::delayResponse, true);
     }
     addPoint(sent.peer, Point::beforeReply);
     if (success) addPoint(sent.node, Point::afterResponse);
@@ -74,6 +78,16 @@ bool wasCarried(const Run& run, EventId id, Kind lossKind) {
   return loss == kNoEvent || run[loss].reason == Reason::nodeDown;
 }
 
+/// A request that is turned away at the door never gets as far as failing.
+bool isLetIn(const Run& run, EventId id) {
+  constexpr std::array kLimits{Reason::batchTooLarge, Reason::noTransactions, Reason::keyTooLong,
+                               Reason::keyMissing};
+  const EventId request = requestOf(run, id);
+  return std::ranges::count(kLimits, run[outcomeOf(run, request, Kind::rejected)].reason) == 0 &&
+         outcomeOf(run, request, Kind::shed) == kNoEvent &&
+         outcomeOf(run, request, Kind::requestLost) == kNoEvent;
+}
+
 bool isAppCommit(const Run& run, EventId id) {
   return run.nodeOf(id).kind == NodeKind::app && run[id].kind == Kind::committed;
 }
@@ -96,10 +110,10 @@ std::vector<Offer> offersAt(const Run& run, EventId id) {
   const bool oneOfSeveral = sent.item == 0 && event.item != 0;
   const auto item =
       static_cast<std::uint16_t>(oneOfSeveral && run.plan().sendOf(event.op).size > 1 ? event.item : 0);
-  if (oneOfSeveral && (is(event.kind, KindRow::work) || event.kind == Kind::messageSent))
+  if (oneOfSeveral && (is(event.kind, KindRow::work) || event.kind == Kind::messageSent) && isLetIn(run, id))
     offers.add("Fail this message", FaultKind::fail).item = item;
   if (event.kind == Kind::requestSent) {
-    offers.addForRequest(sent, wasCarried(run, id, Kind::requestLost));
+    offers.addForRequest(sent, wasCarried(run, id, Kind::requestLost), isLetIn(run, id));
   } else if (event.kind == Kind::responseSent) {
     offers.addForResponse(sent, wasCarried(run, id, Kind::responseLost), heardSuccess(run, id));
     if (event.step != 0) offers.addPoint(event.node, Point::afterReply);

@@ -144,7 +144,7 @@ class SearchTest : public Suite {
     const SharedPlan sharing = loadScenario(withSubscribers(5, "steps = ['call t']\n") + "[service.t]\n");
     QCOMPARE(slicesOf(*sharing).size(), 3U);
     QCOMPARE(explore(*sharing, {}).faults.size(), 0U);
-    const std::string crash = "[[fault]]\ndo = 'crash'\nop = 'p'\nto = 's0'\npoint = 'after-send'\n";
+    const std::string crash = "[[fault]]\ndo = 'crash'\nop = 'p#1'\nto = 's0'\npoint = 'after-send'\n";
     QVERIFY(slicesOf(*loadScenario(withSubscribers(2) + crash)).empty());
   }
 
@@ -153,7 +153,7 @@ class SearchTest : public Suite {
     // it.
     const std::string alone =
         "[client.c]\nto = 'b'\n[broker.b]\n[send.p]\nfrom = 'c'\nkey = 'k'\n"
-        "[[fault]]\ndo = 'lose-response'\nop = 'p'\nto = 'brief'\n"
+        "[[fault]]\ndo = 'lose-response'\nop = 'p#1'\nto = 'brief'\n"
         "[service.brief]\nsubscribes = 'b/events'\nguard = 'unique-index'\nwindow = '1500ms'\n"
         "delivery.retry = { attempts = 1, timeout = '5s' }\n";
     const std::string slow =

@@ -26,6 +26,14 @@ class WhatIfTest : public Suite {
     QVERIFY(offered > 600);
   }
 
+  static void aRequestThatIsTurnedAwayCannotBeFailed() {
+    const auto run = runOf(scenarioNamed("safe-retry"), {"broker.bus.max_key_length=1"});
+    const std::vector<Offer> offers = offersAt(*run, eventsOfKind(*run, Kind::requestSent).at(0));
+    QVERIFY(!offers.empty());
+    QVERIFY(
+        std::ranges::none_of(offers, [](const Offer& offer) { return offer.fault.kind == FaultKind::fail; }));
+  }
+
   static void aResponseThatIsLostCannotBeLostOrDelayed() {
     const auto run = runOf(scenarioNamed("safe-retry"));
     const auto offered = [&](std::size_t response) {
