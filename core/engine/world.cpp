@@ -129,9 +129,9 @@ void World::onCallEnded(Call& call) {
 }
 
 void World::clearCrashed(NodeId node) {
-  kernel_.exchanges.forEach([&](Exchange& exchange) {
-    if (exchange.node == node && exchange.atReceiver()) kernel_.exchanges.release(exchange);
-  });
+  for (Exchange* exchange : kernel_.exchanges.heldBy(node)) {
+    if (exchange->atReceiver()) kernel_.exchanges.release(*exchange);
+  }
   switch (planOf(node).kind) {
     case NodeKind::client:
     case NodeKind::app: senders_.onCrash(tools(), node); break;
@@ -144,7 +144,7 @@ void World::clearCrashed(NodeId node) {
 
 void World::onRestart(NodeId node) {
   if (!kernel_.restart(node)) return;
-  deliveries_.onRestart(kernel_, caller_, caller_.restart(kernel_, node));
+  deliveries_.onRestart(kernel_, caller_, node, caller_.restart(kernel_, node));
   senders_.onRestart(tools(), node);
   if (planOf(node).kind == NodeKind::relay) outboxes_.of(planOf(node).owner).schedulePoll(kernel_);
 }

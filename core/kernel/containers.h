@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -10,6 +11,7 @@
 #include "core/base/chunked.h"
 #include "core/base/ensure.h"
 #include "core/base/hash.h"
+#include "core/plan/node_plan.h"
 
 namespace idem {
 
@@ -75,7 +77,8 @@ class RunQueue {
   Fifo<Run> runs_;
 };
 
-/// Reusable slots that never move. T has `slot` and `serial`; a free slot's serial is 0.
+/// Reusable slots that never move. T has `slot` and `serial`; a free slot's serial is 0. Each item is in the
+/// hands of a node, so that a crash need not read the work of all the others.
 template <class T>
 class Pool {
  public:
@@ -87,10 +90,11 @@ class Pool {
     return item.serial == serial ? &item : nullptr;
   }
 
-  T& acquire() {
-    std::uint32_t slot = used_;
+  T& acquire(NodeId holder) {
+    auto slot = static_cast<std::uint32_t>(holders_.size());
     if (free_.empty()) {
-      if (used_++ % kPageSize == 0) pages_.emplace_back(kPageSize);
+      if (slot % kPageSize == 0) pages_.emplace_back(kPageSize);
+      holders_.emplace_back();
     } else {
       slot = free_.back();
       free_.pop_back();
@@ -100,6 +104,7 @@ class Pool {
     }
     T& item = (*this)[slot];
     item.slot = slot;
+    holders_[slot] = holder;
     renew(item);
     return item;
   }
@@ -107,15 +112,26 @@ class Pool {
   /// Makes everything that refers to `item` stale.
   void renew(T& item) { item.serial = ++lastSerial_; }
 
+  void handTo(const T& item, NodeId holder) { holders_[item.slot] = holder; }
+
   void release(T& item) {
     ensure(item.serial != 0, "a slot is released once");
     item.serial = 0;
+    handTo(item, kNoNode);
     free_.push_back(item.slot);
+  }
+
+  std::vector<T*> heldBy(NodeId node) {
+    std::vector<T*> held;
+    for (auto next = holders_.begin(); (next = std::find(next, holders_.end(), node)) != holders_.end();
+         ++next)
+      held.push_back(&(*this)[static_cast<std::uint32_t>(next - holders_.begin())]);
+    return held;
   }
 
   template <class Visit>
   void forEach(Visit visit) {
-    for (std::uint32_t slot = 0; slot < used_; ++slot) {
+    for (std::uint32_t slot = 0; slot < holders_.size(); ++slot) {
       if ((*this)[slot].serial != 0) visit((*this)[slot]);
     }
   }
@@ -124,7 +140,7 @@ class Pool {
   static constexpr std::uint32_t kPageSize = 4;
   std::vector<std::vector<T>> pages_;
   std::vector<std::uint32_t> free_;
-  std::uint32_t used_ = 0;
+  std::vector<NodeId> holders_;
   std::uint32_t lastSerial_ = 0;
 };
 

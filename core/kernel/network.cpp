@@ -42,7 +42,7 @@ Micros travel(Kernel& kernel, const Strand& sender, const Dice& dice, const Dire
 }
 
 Exchange& launch(Kernel& kernel, const Strand& call, const Dice& dice, const Try& each, Micros arrival) {
-  Exchange& exchange = kernel.exchanges.acquire();
+  Exchange& exchange = kernel.exchanges.acquire(call.peer);
   exchange.aim = call.aim;
   exchange.node = call.peer;
   exchange.peer = call.node;
@@ -137,7 +137,7 @@ void sendResponse(Kernel& kernel, Exchange& exchange) {
 
 void sendEarlyResponse(Kernel& kernel, Exchange& handler) {
   if (std::exchange(handler.replied, true) || !handler.wantsAnswer) return;
-  Exchange& response = kernel.exchanges.acquire();
+  Exchange& response = kernel.exchanges.acquire(kNoNode);
   const std::pair handle{response.slot, response.serial};
   response = handler;
   std::tie(response.slot, response.serial) = handle;

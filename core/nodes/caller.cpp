@@ -59,7 +59,7 @@ void aimAtFirstMessage(Call& call) {
 Caller::Caller(const Plan& plan) : timers_(plan.timerCount), attempts_(plan.hopCount) {}
 
 Call& Caller::open(NodeId from, NodeId to, OpId op, EventId cause, std::uint32_t purpose) {
-  Call& call = calls_.acquire();
+  Call& call = calls_.acquire(from);
   call.aim = {op, to, 0};
   call.node = from;
   call.peer = to;
@@ -333,10 +333,7 @@ void Caller::onContinue(Kernel& kernel, Call& call) {
 }
 
 std::vector<Call*> Caller::callsOf(NodeId node) {
-  std::vector<Call*> own;
-  calls_.forEach([&](Call& call) {
-    if (call.node == node) own.push_back(&call);
-  });
+  std::vector<Call*> own = calls_.heldBy(node);
   std::ranges::sort(own, {}, &Call::order);
   return own;
 }

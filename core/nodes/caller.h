@@ -54,6 +54,8 @@ class Caller {
                     EventId cause, std::uint32_t purpose = 0);
   void start(Kernel& kernel, Call& call);
   void release(Call& call) { calls_.release(call); }
+  /// A crash and a restart pass over a queued call that is set aside, of which there may be very many.
+  void setAside(const Call& call, bool aside) { calls_.handTo(call, aside ? kNoNode : call.node); }
   Call& operator[](std::uint32_t slot) { return calls_[slot]; }
   Call* current(const Task& task) { return calls_.current(task.slot, task.serial); }
 
@@ -65,7 +67,7 @@ class Caller {
 
   /// Stops a crashed node's calls, and returns them in their first order.
   std::vector<Call*> interrupt(Kernel& kernel, NodeId node);
-  /// Begins again those that their owner kept, and returns those that are queued.
+  /// Begins again those that their owner kept, and returns those that are queued and not set aside.
   std::vector<Call*> restart(Kernel& kernel, NodeId node);
   /// Records that a call has ended without success.
   static void recordGivingUp(Kernel& kernel, Call& call, Reason reason);

@@ -14,7 +14,7 @@ class Deliveries {
   /// Starts what a subscriber can be given now.
   void pump(Kernel& kernel, Caller& caller, NodeId subscriber);
   void onEnded(Kernel& kernel, Caller& caller, Call& delivery);
-  void onRestart(Kernel& kernel, Caller& caller, std::span<Call* const> queued);
+  void onRestart(Kernel& kernel, Caller& caller, NodeId node, std::span<Call* const> queued);
 
   void describe(Fingerprint& print) const;
   void appendState(std::vector<StateRow>& out) const { shown_.appendShown(out); }
@@ -26,6 +26,7 @@ class Deliveries {
     std::uint32_t unfinished = 0;
     /// The serial of the call for whose lingering a task is on the agenda.
     std::uint32_t lingering = 0;
+    bool touched = false;
   };
 
   struct Backlog {
@@ -41,9 +42,10 @@ class Deliveries {
     }
   };
 
-  void enqueue(const Call& call);
+  void enqueue(Caller& caller, const Call& call);
+  void touch(NodeId subscriber);
   void pumpAll(Kernel& kernel, Caller& caller);
-  static bool isReady(Kernel& kernel, Subscription& subscription, const Call& oldest);
+  static bool isReady(Kernel& kernel, Caller& caller, Subscription& subscription, const Call& oldest);
 
   IdMap<Subscription> subscriptions_;
   /// The subscribers that have been given messages since they were last pumped.

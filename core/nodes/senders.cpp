@@ -77,7 +77,7 @@ void Senders::startNext(const Tools& tools, std::uint32_t send) {
 void Senders::startWrite(const Tools& tools, OpId op) {
   const SendPlan& send = tools.kernel.plan().sendOf(op);
   const Pattern pattern = tools.kernel.plan().nodes[send.from].pattern;
-  Write& write = writes_.acquire();
+  Write& write = writes_.acquire(send.from);
   write.aim = {op, send.from, 1};
   write.node = send.from;
   write.last = tools.kernel.journal.last();
@@ -181,10 +181,7 @@ void Senders::onCrash(const Tools& tools, NodeId node) {
       endCall(tools, *call);
     }
   }
-  std::vector<Write*> cutShort;
-  writes_.forEach([&](Write& write) {
-    if (write.node == node) cutShort.push_back(&write);
-  });
+  std::vector<Write*> cutShort = writes_.heldBy(node);
   std::ranges::sort(cutShort, {}, &Write::serial);
   for (Write* write : cutShort) {
     write->last = crash;

@@ -94,6 +94,24 @@ std::string scriptedFaults(int count) {
   return text;
 }
 
+std::string crashesOverBacklog(int count) {
+  std::string text =
+      publishes("[service.slow]\nsubscribes = 'bus/events'\nguard = 'unique-index'\ndelivery.prefetch = 1",
+                count, "key = 'k{n}'");
+  for (int crash = 1; crash <= count / 25; ++crash)
+    text += fmt::format("[[fault]]\ndo = 'crash'\nnode = '{}'\nat = '{}s'\nfor = '10ms'\n",
+                        crash % 2 == 0 ? "bus" : "slow", crash);
+  return text;
+}
+
+std::string fanOut(int subscribers) {
+  std::string services;
+  for (int index = 0; index < subscribers; ++index)
+    services += fmt::format(
+        "[service.s{}]\nsubscribes = 'bus/events'\nguard = 'unique-index'\ndelivery.prefetch = 2\n", index);
+  return publishes(services, 2000, "key = 'k{n}'");
+}
+
 /// In this process, so that a short run is not mostly start-up.
 double medianSecondsOf(const std::function<void()>& work) {
   std::array<double, 5> costs{};
@@ -216,6 +234,8 @@ void benchShapes() {
       {"A chain of three calls", 1'000'000, chainOfCalls},
       {"Batched deliveries", 1'000'000, batchedDeliveries},
       {"A saturated queue", 1'000'000, saturatedQueue},
+      {"A backlog, with a crash for every 25 messages", 10'000, crashesOverBacklog},
+      {"Subscribers of one channel", 90, fanOut},
       {"One hot key", 200'000,
        [](int count) { return publishes("step_time = '5ms'\nwindow = '1s'", count, "key = 'hot'"); }}};
   for (const auto& [name, size, scenario] : shapes) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/base/files.h"
 #include "tests/bench/measure.h"
 #include "tests/support/scenarios.h"
 
@@ -35,6 +36,14 @@ void benchSearch() {
               measure({kExplore + "search/pipeline.toml --faults 3"}, 1)[0], costs[0], 30);
   report("The whole guard matrix", fmt::format("{:.0f} ms", costs[3].seconds * 1e3), "1 s",
          costs[3].seconds <= 1);
+
+  std::string fanOut =
+      "[client.shop]\nto = 'bus'\n[broker.bus]\n[send.pay]\nfrom = 'shop'\nkey = 'pay-{n}'\n";
+  for (int index = 0; index < 10; ++index)
+    fanOut += fmt::format("[service.s{}]\nsubscribes = 'bus/events'\nguard = 'unique-index'\n", index);
+  writeFile(scratchPath("fan-out.toml").toStdString(), fanOut);
+  reportShare("Two faults against ten subscribers of one channel, with the margin",
+              measure({"$idemlab explore --json fan-out.toml"})[0], costs[0], 0.5);
 
   // SPIN is asked for no margin, so the limits leave little room for one.
   const std::string outbox =

@@ -28,8 +28,8 @@ void benchFiles() {
   // Without the simulation, which reopening does not repeat.
   const double saveAlone = saving[1].seconds - 2 * first.seconds;
   report("Reopening it",
-         fmt::format("{:.2f} s, against {:.2f} s for the saving alone", saving[2].seconds, saveAlone), "less",
-         saving[2].seconds < saveAlone);
+         fmt::format("{:.2f} s, against {:.2f} s for the saving alone", saving[2].seconds, saveAlone), "1 s",
+         saving[2].seconds <= 1);
 
   // The shell gets the events as a plain table, so that it pays for no view.
   measure({"$idemlab run $tests/bench/storm.toml --json --set send.order.count=250000 --save part.idemrun && "

@@ -176,10 +176,11 @@ class WindowBench : public QObject {
     }
     for (const char* words : {"order-123456-created", "msg_7QK", "order#5"})
       answer(search, words, [&] { window_.findChild<QLineEdit*>("find")->setText(words); });
-    for (const auto& [what, slowest] : {std::pair{"sort", sort}, {"filter", filtering}, {"search", search}}) {
+    for (const auto& [what, slowest, target] :
+         {std::tuple{"sort", sort, 0.38}, {"filter", filtering, 1.0}, {"search", search, 1.0}}) {
       report(fmt::format("Ten million events: the slowest {}", what),
-             fmt::format("{} ({})", milliseconds(slowest.seconds), slowest.what), "1 s",
-             slowest.seconds <= 1);
+             fmt::format("{} ({})", milliseconds(slowest.seconds), slowest.what), milliseconds(target),
+             slowest.seconds <= target);
     }
     report("The longest that the window did not answer meanwhile", milliseconds(longestStall_));
   }
