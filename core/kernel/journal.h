@@ -59,6 +59,19 @@ class Table {
  public:
   /// With kNoNode, each row says whose it is.
   explicit Table(NodeId node) : node_(node) {}
+  Table(const Table&) = default;
+  Table(Table&&) noexcept = default;
+  ~Table() = default;
+  Table& operator=(Table&&) noexcept = default;
+  /// A search copies a world at every step, and most of its tables are never used.
+  Table& operator=(const Table& other) {
+    if (this != &other && pages_.size() + other.pages_.size() > 0) {
+      pages_ = other.pages_;
+      versions_ = other.versions_;
+    }
+    node_ = other.node_;
+    return *this;
+  }
 
   /// Valid until the next `put`.
   const Row* find(std::uint32_t id, std::uint16_t scope = 0) const {

@@ -51,41 +51,62 @@ void rankByText(BigVector<std::int64_t>& codes, const std::vector<std::string>& 
   for (std::int64_t& code : codes) code = ranks[static_cast<std::size_t>(code)];
 }
 
-BigVector<std::int64_t> sortCodes(const Narrator& narrator, const Column& column,
-                                  const std::vector<std::uint32_t>& rows, EventId passed,
-                                  Progress* progress) {
-  BigVector<std::int64_t> codes;
-  codes.reserve(rows.size());
-  std::vector<std::string> texts;
-  std::vector<std::uint32_t> textOfCode;
-  std::vector<std::uint32_t> rowOfText;
+/// Equal cells get one number, which indexes `texts`.
+BigVector<std::int64_t> numberCells(const Column& column, std::span<const std::uint32_t> rows, RowView view,
+                                    std::vector<std::string>& texts, Progress* progress) {
+  BigVector<std::int64_t> numbers;
+  numbers.reserve(rows.size());
   absl::flat_hash_map<std::string, std::uint32_t> known;
   for (const std::uint32_t row : rows) {
-    if (codes.size() % kRowsPerReport == 0)
-      reportProgress(progress, static_cast<double>(codes.size()), 2 * static_cast<double>(rows.size()));
-    const RowView view{narrator, row, passed};
-    if (!column.code) {
-      const auto [entry, added] =
-          known.try_emplace(column.cell(view).text, static_cast<std::uint32_t>(texts.size()));
-      if (added) texts.push_back(entry->first);
-      codes.push_back(entry->second);
-    } else if (column.codeSorts) {
-      codes.push_back(column.code(view));
-    } else {
-      const auto code = static_cast<std::size_t>(column.code(view));
-      if (code >= textOfCode.size()) textOfCode.resize(2 * code + 1, kNoEvent);
-      if (textOfCode[code] == kNoEvent) {
-        textOfCode[code] = static_cast<std::uint32_t>(rowOfText.size());
-        rowOfText.push_back(row);
-      }
-      codes.push_back(textOfCode[code]);
-    }
+    if (numbers.size() % kRowsPerReport == 0)
+      reportProgress(progress, static_cast<double>(numbers.size()), 2 * static_cast<double>(rows.size()));
+    view.row = row;
+    const auto [entry, added] =
+        known.try_emplace(column.cell(view).text, static_cast<std::uint32_t>(texts.size()));
+    if (added) texts.push_back(entry->first);
+    numbers.push_back(entry->second);
   }
-  if (column.code) texts.resize(rowOfText.size());
-  parallelFor(rowOfText.size(), 0, [&](std::size_t index) {
-    texts[index] = column.cell({narrator, rowOfText[index], passed}).text;
+  return numbers;
+}
+
+/// Replaces codes by numbers from 0, and returns the first row that has each.
+std::vector<std::uint32_t> renumber(BigVector<std::int64_t>& codes, std::span<const std::uint32_t> rows) {
+  std::vector<std::uint32_t> numberOf;
+  std::vector<std::uint32_t> firstRows;
+  for (std::size_t index = 0; index < codes.size(); ++index) {
+    const auto code = static_cast<std::size_t>(codes[index]);
+    if (code >= numberOf.size()) numberOf.resize(2 * code + 1, kNoEvent);
+    if (numberOf[code] == kNoEvent) {
+      numberOf[code] = static_cast<std::uint32_t>(firstRows.size());
+      firstRows.push_back(rows[index]);
+    }
+    codes[index] = numberOf[code];
+  }
+  return firstRows;
+}
+
+BigVector<std::int64_t> sortCodes(const Narrator& narrator, const Column& column,
+                                  std::span<const std::uint32_t> rows, EventId passed, Progress* progress) {
+  std::vector<std::string> texts;
+  if (!column.code) {
+    BigVector<std::int64_t> numbers = numberCells(column, rows, {narrator, 0, passed}, texts, progress);
+    rankByText(numbers, texts, progress);
+    return numbers;
+  }
+  BigVector<std::int64_t> codes(rows.size());
+  parallelFor(rows.size() / kRowsPerReport + 1, 0, [&](std::size_t block) {
+    reportProgress(progress, 1, 2);
+    for (std::size_t index = block * kRowsPerReport;
+         index < std::min((block + 1) * kRowsPerReport, rows.size()); ++index)
+      codes[index] = column.code({narrator, rows[index], passed});
   });
-  if (!texts.empty()) rankByText(codes, texts, progress);
+  if (column.codeSorts) return codes;
+  const std::vector<std::uint32_t> firstRows = renumber(codes, rows);
+  texts.resize(firstRows.size());
+  parallelFor(texts.size(), 0, [&](std::size_t index) {
+    texts[index] = column.cell({narrator, firstRows[index], passed}).text;
+  });
+  rankByText(codes, texts, progress);
   return codes;
 }
 
@@ -98,8 +119,11 @@ void sortByCodes(std::vector<std::uint32_t>& rows, BigVector<std::int64_t> codes
     return static_cast<std::uint64_t>(code) - base;
   };
   std::vector<std::uint32_t> spareRows(rows.size());
-  BigVector<std::int64_t> spareCodes(rows.size());
-  for (unsigned shift = 0; shift < static_cast<unsigned>(std::bit_width(above(most))); shift += kDigitBits) {
+  BigVector<std::int64_t> spareCodes;
+  const auto bits = static_cast<unsigned>(std::bit_width(above(most)));
+  for (unsigned shift = 0; shift < bits; shift += kDigitBits) {
+    const bool isLast = shift + kDigitBits >= bits;
+    if (!isLast) spareCodes.resize(rows.size());
     const auto digit = [&](std::int64_t code) { return above(code) >> shift & ((1U << kDigitBits) - 1); };
     std::vector<std::uint32_t> next(1U << kDigitBits);
     for (const std::int64_t code : codes) ++next[digit(code)];
@@ -107,7 +131,7 @@ void sortByCodes(std::vector<std::uint32_t>& rows, BigVector<std::int64_t> codes
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const std::uint32_t place = next[digit(codes[index])]++;
       spareRows[place] = rows[index];
-      spareCodes[place] = codes[index];
+      if (!isLast) spareCodes[place] = codes[index];
     }
     rows.swap(spareRows);
     codes.swap(spareCodes);
