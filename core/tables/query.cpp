@@ -113,7 +113,7 @@ BigVector<std::int64_t> sortCodes(const Narrator& narrator, const Column& column
 /// A stable radix sort: comparing ten million rows would take over a second.
 void sortByCodes(std::vector<std::uint32_t>& rows, BigVector<std::int64_t> codes) {
   if (std::ranges::is_sorted(codes)) return;
-  constexpr unsigned kDigitBits = 11;
+
   const auto [least, most] = std::ranges::minmax(codes);
   const auto above = [base = static_cast<std::uint64_t>(least)](std::int64_t code) {
     return static_cast<std::uint64_t>(code) - base;
@@ -121,11 +121,13 @@ void sortByCodes(std::vector<std::uint32_t>& rows, BigVector<std::int64_t> codes
   std::vector<std::uint32_t> spareRows(rows.size());
   BigVector<std::int64_t> spareCodes;
   const auto bits = static_cast<unsigned>(std::bit_width(above(most)));
-  for (unsigned shift = 0; shift < bits; shift += kDigitBits) {
-    const bool isLast = shift + kDigitBits >= bits;
+  // Codes that lie close together take one pass.
+  const unsigned digitBits = above(most) < rows.size() ? bits : 11;
+  for (unsigned shift = 0; shift < bits; shift += digitBits) {
+    const bool isLast = shift + digitBits >= bits;
     if (!isLast) spareCodes.resize(rows.size());
-    const auto digit = [&](std::int64_t code) { return above(code) >> shift & ((1U << kDigitBits) - 1); };
-    std::vector<std::uint32_t> next(1U << kDigitBits);
+    const auto digit = [&](std::int64_t code) { return above(code) >> shift & ((1U << digitBits) - 1); };
+    std::vector<std::uint32_t> next(1U << digitBits);
     for (const std::int64_t code : codes) ++next[digit(code)];
     std::exclusive_scan(next.begin(), next.end(), next.begin(), std::uint32_t{0});
     for (std::size_t index = 0; index < rows.size(); ++index) {
