@@ -171,6 +171,7 @@ class JudgeTest : public Suite {
   }
 
   static void markingGoesOnPastBadFilesAndTakesOnlyTheAllowedSettings() {
+    if (!Terminal::canRun()) QSKIP("no program can be started");
     Terminal terminal;
     const std::string lesson = scenarioNamed("lost-response");
     const std::string right = withOverride(lesson, "send.pay.key={uuid}");

@@ -328,6 +328,7 @@ class LogTest : public Suite {
   }
 
   static void theCommandAnswersAndWritesItsScenario() {
+    if (!Terminal::canRun()) QSKIP("no program can be started");
     Terminal terminal;
     writeFile(terminal.path("week.csv"), readText(sourcePath("tests/cases/logs/requests.csv")));
     std::filesystem::create_directory(terminal.path("out"));

@@ -69,6 +69,7 @@ class SweepTest : public Suite {
   }
 
   static void aThresholdSetsTheExitStatus() {
+    if (!Terminal::canRun()) QSKIP("no program can be started");
     Terminal terminal;
     const auto statusAbove = [&](const char* threshold) {
       return terminal.run({"sweep", "safe-retry", "--seeds", "1..10", "--vary", "network.lose_request=0,1",

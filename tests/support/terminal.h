@@ -12,6 +12,9 @@ namespace idem {
 /// Runs the program in a scratch folder, with no display.
 class Terminal {
  public:
+  /// ThreadSanitizer aborts at the way in which Qt starts a process.
+  static bool canRun() { return !qEnvironmentVariableIsSet("TSAN_OPTIONS"); }
+
   /// `before` is for the shell. `meanwhile` gets the running process. Gives -1 if a signal ended it.
   int run(const QStringList& arguments, const QString& before = "",
           const std::function<void(QProcess&)>& meanwhile = {}) {

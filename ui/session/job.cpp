@@ -2,8 +2,11 @@
 
 #include <QCoreApplication>
 #include <QThreadPool>
+#include <deque>
 #include <exception>
+#include <mutex>
 #include <optional>
+#include <utility>
 
 namespace idem {
 namespace {
@@ -15,6 +18,43 @@ QThreadPool& jobPool() {
     return *QThreadPool::globalInstance();
   }();
   return pool;
+}
+
+/// Carries calls to another thread under a lock of the standard library, since ThreadSanitizer cannot see
+/// Qt's.
+/// It is never destroyed, as a thread of the pool may outlast the statics.
+class Mailbox {
+ public:
+  /// `wake` must lead to one `takeOne` on the other side.
+  void post(std::function<void()> call, void (*wake)()) {
+    const std::lock_guard lock(mutex_);
+    calls_.push_back(std::move(call));
+    wake();
+  }
+
+  std::function<void()> takeOne() {
+    const std::lock_guard lock(mutex_);
+    std::function<void()> call = std::move(calls_.front());
+    calls_.pop_front();
+    return call;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<std::function<void()>> calls_;
+};
+
+void postToPool(std::function<void()> call) {
+  static Mailbox& mailbox = *new Mailbox;
+  mailbox.post(std::move(call), [] { jobPool().start([] { mailbox.takeOne()(); }); });
+}
+
+void postToUi(std::function<void()> call) {
+  static Mailbox& mailbox = *new Mailbox;
+  mailbox.post(std::move(call), [] {
+    QMetaObject::invokeMethod(
+        QCoreApplication::instance(), [] { mailbox.takeOne()(); }, Qt::QueuedConnection);
+  });
 }
 
 /// Whatever `work` throws, as something to tell the user.
@@ -46,25 +86,22 @@ void Job::cancel() {
 void Job::launch(std::function<Delivery(Progress*)> work, Failed failed) {
   cancel();
   progress_ = std::make_shared<Progress>();
-  jobPool().start([this, progress = progress_, work = std::move(work), failed = std::move(failed)] {
+  postToPool([this, progress = progress_, work = std::move(work), failed = std::move(failed)] {
     Delivery delivery;
     const std::optional<InputError> failure = failureOf([&] { delivery = work(progress.get()); });
     // A job is cancelled on the UI thread before it goes, so `this` is alive if it was not.
-    QMetaObject::invokeMethod(
-        QCoreApplication::instance(),
-        [this, progress, failure, failed, delivery = std::move(delivery)] {
-          if (progress->cancelled) return;
-          progress_ = nullptr;
-          if (const std::optional<InputError> error = failure ? failure : failureOf(delivery)) failed(*error);
-        },
-        Qt::QueuedConnection);
+    postToUi([this, progress, failure, failed, delivery = std::move(delivery)] {
+      if (progress->cancelled) return;
+      progress_ = nullptr;
+      if (const std::optional<InputError> error = failure ? failure : failureOf(delivery)) failed(*error);
+    });
   });
 }
 
 void waitForJobs() { jobPool().waitForDone(); }
 
 void releaseInBackground(std::shared_ptr<const void> large) {
-  jobPool().start([large = std::move(large)]() mutable { large.reset(); });
+  postToPool([large = std::move(large)]() mutable { large.reset(); });
 }
 
 }  // namespace idem
