@@ -57,6 +57,11 @@ std::int64_t balanceAfter(Row r) {
   return rows.empty() ? 0 : rows.front().value;
 }
 
+bool debits(const Plan& plan) {
+  return std::ranges::any_of(plan.nodes,
+                             [](const NodePlan& node) { return node.service.effect == Effect::debit; });
+}
+
 Caption effectBadge(Row r) {
   const bool idle = r.event().reason == Reason::noRows;
   return auditBadge(r, r.event(),
@@ -150,7 +155,7 @@ TableSpec effects() {
           return Caption{r.run().nodeOf(r.row).service.effect == Effect::debit ? grouped(balanceAfter(r))
                                                                                : ""};
         },
-        balanceAfter}},
+        balanceAfter, true, nullptr, debits}},
       {{"time_us"},
        {"service", "e.node"},
        {"op"},

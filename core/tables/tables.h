@@ -36,6 +36,8 @@ struct Column {
   bool codeSorts = true;
   /// The bare value, where the cell has put it into words.
   std::string (*value)(const RowView&) = nullptr;
+  /// Whether a scenario can fill it, if not every one can. Exports have it either way.
+  bool (*suits)(const Plan&) = nullptr;
 
   /// For a spreadsheet: times in microseconds, numbers without commas, and no symbol that would look like a
   /// formula.

@@ -56,6 +56,18 @@ class TablesTest : public Suite {
     QCOMPARE(user.rows().size(), 1);
   }
 
+  static void aBalanceIsShownOnlyWhereSomethingIsDebited() {
+    User user("mends/checkout");
+    const auto hiddenIn = [&](const char* title) {
+      user.openTab(title);
+      return user.find<QTableView>("table")->horizontalHeader()->hiddenSectionCount();
+    };
+    QCOMPARE(hiddenIn("Effects"), 1);
+    QCOMPARE(hiddenIn("Events"), 0);
+    user.set({"service.orders.effect=debit"});
+    QCOMPARE(hiddenIn("Effects"), 0);
+  }
+
   static void noTabIsCutOffOnASmallScreen() {
     User user("call-key");
     user.window().resize(1280, 720);

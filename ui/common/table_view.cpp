@@ -155,7 +155,7 @@ void TableView::fitColumns() {
           width,
           QFontMetrics(cellFont(styleAt(index))).horizontalAdvance(oneLine(index, kFinalTextRole)) + badge);
     }
-    wanted_.push_back(std::min(width, kWidestColumn) + 2 * kCellPadding);
+    wanted_.push_back(isColumnHidden(column) ? 0 : std::min(width, kWidestColumn) + 2 * kCellPadding);
   }
   spreadColumns();
 }

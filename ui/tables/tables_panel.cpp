@@ -255,6 +255,8 @@ void TablesPanel::query() {
               order_->descending ? Qt::DescendingOrder : Qt::AscendingOrder);
         const QString nothing = view_.concealed() ? words("Nothing so far.") : toQt(table->whenEmpty);
         table_->setEmptyText(scope.words.empty() ? nothing : words("No row has \"{}\".", scope.words));
+        for (int index = 0; const Column& column : table->columns)
+          table_->setColumnHidden(index++, column.suits && !column.suits(view_.snapshot().run().plan()));
         table_->fitColumns();
         showSelection();
       },
