@@ -169,7 +169,8 @@ LogRecords readCsvRecords(LogRecords::Bytes bytes, Progress* progress) {
   LogRecords& rest = second.records();
   LogLines lines(halves[0], progress);
   first.readHeader(lines);
-  rest = all;
+  rest.fields = all.fields;
+  rest.headerLine = all.headerLine;
   for (const auto& [records, rows] : {std::pair(&all, counts[0] + counts[1]), std::pair(&rest, counts[1])}) {
     records->lines.reserve(rows);
     records->cellEnds.reserve(std::min(text.size(), rows * all.fields.size()));

@@ -1,6 +1,9 @@
 #include "core/runfile/plan_json.h"
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
+#include <vector>
 
 #include "core/base/error.h"
 #include "core/plan/request_log.h"
@@ -124,6 +127,23 @@ void readCountsByName(const nlohmann::json& json, std::array<std::int64_t, kCoun
   }
 }
 
+/// The library would cast any number to an integer member, however large.
+nlohmann::json parseWithWholeNumbers(std::string_view text, std::string_view part) {
+  constexpr auto kFractional =
+      std::to_array<std::string_view>({"loseRequest", "loseResponse", "duplicate", "least", "most"});
+  nlohmann::json whole = nlohmann::json::parse(text);
+  for (std::vector<const nlohmann::json*> open{&whole}; !open.empty();) {
+    const nlohmann::json& parent = *open.back();
+    open.pop_back();
+    for (auto child = parent.begin(); child != parent.end(); ++child) {
+      if (child->is_structured()) open.push_back(&*child);
+      if (child->is_number_float())
+        requireIntact(parent.is_object() && std::ranges::count(kFractional, child.key()) > 0, part);
+    }
+  }
+  return whole;
+}
+
 std::string compactText(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -133,7 +153,7 @@ std::string compactText(const nlohmann::json& json) {
 std::string planJson(const Plan& plan) { return compactText(plan); }
 
 Plan planFromJson(std::string_view text) try {
-  Plan plan = nlohmann::json::parse(text).get<Plan>();
+  Plan plan = parseWithWholeNumbers(text, "its plan").get<Plan>();
   requireIntact(hasSoundSends(plan), "its plan");
   numberSends(plan);
   requireIntact(isSound(plan), "its plan");
@@ -153,7 +173,7 @@ std::string countsJson(const Trace& trace) {
 }
 
 void readCountsJson(std::string_view text, Trace& trace) try {
-  const nlohmann::json json = nlohmann::json::parse(text);
+  const nlohmann::json json = parseWithWholeNumbers(text, "its summary");
   json.get_to(trace.summary);
   readCountsByName<Outcome>(json.at("outcomes"), trace.summary.outcomes);
   readCountsByName<Judgement>(json.at("judgements"), trace.summary.judgements);

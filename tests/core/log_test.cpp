@@ -168,6 +168,7 @@ class LogTest : public Suite {
              {"when,id\n2026-03-01,a\n", "f:1: the log has no field \"time\"; choose from when, id"},
              {"time,id,id\n2026-03-01,a,b\n", "f:1: the header has \"id\" twice"},
              {"time,id\n", "f: the log has no rows"},
+             {"time of the request,id", "f: the log has no rows"},
              {"{\"id\":1}\n{\"id\":\n", "f:2: the JSON breaks off"},
              {"// exported\n{\"id\":1}\n", "f:2: this is JSON, but the first line is not"},
              {"{\"id\":1}\n7\n", "f:2: expected one JSON object"},

@@ -115,6 +115,9 @@ class RunFileTest : public Suite {
       VERIFY_FOR(place, contains(refusalOf([&] { planFromJson(plan.dump()); }), "damaged, in its plan"));
     }
     Json plan = whole;
+    plan["nodes"][0]["line"] = 6.5e36;
+    VERIFY_HAS(refusalOf([&] { planFromJson(plan.dump()); }), "damaged, in its plan");
+    plan = whole;
     plan["nodes"][0]["promise"] = "twice";
     VERIFY_HAS(refusalOf([&] { planFromJson(plan.dump()); }), "too new: it has \"twice\"");
     plan["nodes"][0].erase("promise");
