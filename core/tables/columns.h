@@ -54,13 +54,20 @@ inline std::int64_t attemptOf(Row r) {
   return r.event().attempt == 0 ? SqlField::kNull : tryOf(r.run(), r.row);
 }
 
+/// In order of operation and item, with no gaps, so that they sort in one pass.
+inline std::int64_t placeOfMessage(Row r) {
+  const Event& event = r.event();
+  if (event.op == kNoOp) return -1;
+  return std::int64_t{r.run().plan().sendOf(event.op).messageId(event.op, 1)} + event.op + event.item;
+}
+
 inline constexpr Column kSeq{"Seq", Style::number, [](Row r) { return Caption{fmt::to_string(r.row + 1)}; },
                              [](Row r) { return std::int64_t{r.row}; }};
 inline constexpr Column kTime = timeColumn<timeOf>("Time");
 inline constexpr Column kAttempt = numberColumn<attemptOf>("Attempt");
 inline constexpr Column kOperation{
     "Operation", Style::text, [](Row r) { return Caption{r.run().plan().messageName(r.event().message())}; },
-    [](Row r) { return std::int64_t{r.event().op + 1} << 14U | r.event().item; }};
+    placeOfMessage};
 inline constexpr Column kNode{"Node", Style::text,
                               [](Row r) { return Caption{r.narrator.node(r.event().node)}; },
                               [](Row r) { return std::int64_t{r.event().node}; }, false};
