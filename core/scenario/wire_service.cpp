@@ -62,8 +62,11 @@ void wireService(const std::map<NodeId, Fields>& nodes, NodeId id, Draft& draft)
   node.service.station = fields.blame("", [&] { return draft.station(id, ""); });
   if (fields.has("subscribes")) subscribe(nodes, id, draft);
   if (fields.has("retry") && !fields.has("to"))
-    draft.plan.warnings.push_back({fields.line("retry"), say("{} has no outbox, so its retry does nothing; write call.NODE.retry or delivery.retry", node.name)});
-if (!fields.has("to")) return;
+    draft.plan.warnings.push_back(
+        {fields.line("retry"),
+         say("{} has no outbox, so its retry does nothing; write call.NODE.retry or delivery.retry",
+             node.name)});
+  if (!fields.has("to")) return;
   node.to = draft.node(fields, "to");
   readMade(fields.table("emit"), node.to, draft, node.service.emit);
 }
