@@ -67,10 +67,10 @@ bool Inquiry::provesNone(bool wary) {
   return slices.empty() ? provesWhole(wary) : provesEachSlice(slices, wary);
 }
 
-std::optional<std::vector<Fault>> Inquiry::findInSuspectSlice() {
+std::optional<std::vector<Fault>> Inquiry::findInSlice(const Plan& slice) {
   Terms terms = terms_;
   if (terms.preference != Preference::shortest) terms.faults = levelsClear_;
-  auto faults = Inquiry(*suspect_, terms, effort_).find();
+  auto faults = Inquiry(slice, terms, effort_).find();
   const bool breaksWhole =
       faults && meets(simulate(plan_, {.addedFaults = *faults}, effort_.progress).summary, terms_.goal);
   return breaksWhole ? faults : std::nullopt;
@@ -79,7 +79,7 @@ std::optional<std::vector<Fault>> Inquiry::findInSuspectSlice() {
 std::optional<std::vector<Fault>> Inquiry::find() {
   if (provesNone()) return std::nullopt;
   if (suspect_) {
-    if (auto faults = findInSuspectSlice()) return faults;
+    if (auto faults = findInSlice(*suspect_)) return faults;
     if (provesWhole(false)) return std::nullopt;
   }
   // A long outage has retry after retry in it, so the runs that are over sooner are all tried first.

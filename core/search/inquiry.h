@@ -33,7 +33,7 @@ class Inquiry {
  private:
   bool provesWhole(bool wary);
   bool provesEachSlice(const std::vector<Slice>& slices, bool wary);
-  std::optional<std::vector<Fault>> findInSuspectSlice();
+  std::optional<std::vector<Fault>> findInSlice(const Plan& slice);
   /// Returns the quiet time to count on next, if the walk must be made again.
   std::optional<Micros> walkCoarsely(bool wary);
 

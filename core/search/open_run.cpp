@@ -233,6 +233,18 @@ void OpenRun::findCandidates(std::span<const Agenda::Entry> waiting) {
   ensure(candidates_.empty() == waiting.empty(), "some task is the next");
 }
 
+void OpenRun::passTimeTo(Micros time, Leg& leg) {
+  if (offsetOf(time) > 10 * kLongestSearchedTime)
+    throw LimitReached{"a schedule ran past the last possible time"};
+  const Micros wait = branch_->zone.most(time, branch_->now);
+  if (wait > kLongestQuietWait) noteLap();
+  if (branch_->longClocks == 0) leg.quiet += wait;
+  leg.hadLongFault = leg.hadLongFault || branch_->longClocks != 0;
+  if (endsFault(time)) branch_->faultClocks ^= std::uint64_t{1} << clockOf(time);
+  branch_->longClocks &= branch_->faultClocks;
+  branch_->now = time;
+}
+
 OpenRun::Leg OpenRun::advance(Branch& branch, unsigned level, Choices& choices, Path* path) {
   branch_ = &branch;
   level_ = level;
@@ -256,15 +268,7 @@ OpenRun::Leg OpenRun::advance(Branch& branch, unsigned level, Choices& choices, 
       if (other != index) limit(next.time, waiting[other].time, leeway(next, waiting[other]));
     }
     if (!notAfter(next.time, plan_->until)) break;
-    if (offsetOf(next.time) > 10 * kLongestSearchedTime)
-      throw LimitReached{"a schedule ran past the last possible time"};
-    const Micros wait = branch.zone.most(next.time, branch.now);
-    if (wait > kLongestQuietWait) noteLap();
-    if (branch.longClocks == 0) leg.quiet += wait;
-    leg.hadLongFault = leg.hadLongFault || branch.longClocks != 0;
-    if (endsFault(next.time)) branch.faultClocks ^= std::uint64_t{1} << clockOf(next.time);
-    branch.longClocks &= branch.faultClocks;
-    branch.now = next.time;
+    passTimeTo(next.time, leg);
     lastStepSite_ = {};
     if (branch.faults == terms_.faults) branch.world.addNoMoreFaults();
     if (crashing != kNoNode) {

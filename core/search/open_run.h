@@ -95,6 +95,8 @@ class OpenRun final : public Adversary {
   Micros faultsToOutlast(Micros length) const;
   Micros faultsStillNeededFor(Micros roughExpiry) const;
 
+  /// Brings the branch to the moment of what comes next.
+  void passTimeTo(Micros time, Leg& leg);
   void findCandidates(std::span<const Agenda::Entry> waiting);
   /// The most by which `entry` may be later than `other` and still go first.
   Micros leeway(const Agenda::Entry& entry, const Agenda::Entry& other) const {

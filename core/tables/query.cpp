@@ -156,7 +156,7 @@ class RowTest {
   }
 
   template <class Visit>
-  void visitBlock(std::uint32_t block, Visit visit) const {
+  void visitBlock(std::uint32_t block, const Visit& visit) const {
     const std::uint32_t first = begin() + block * kRowsPerReport;
     for (std::uint32_t row = first, past = std::min(first + kRowsPerReport, end()); row < past; ++row) {
       if (table_.lists ? coversEvent(row) : coversFinding(row)) visit(row);
