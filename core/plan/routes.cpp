@@ -192,4 +192,9 @@ std::string describeUnreached(const Plan& plan, NodeId service) {
   return text + didYouMean(name, names);
 }
 
+bool hasSubscriber(const Plan& plan) {
+  return std::ranges::any_of(
+      plan.nodes, [](const NodePlan& node) { return node.service.delivery.channel != kNoStation; });
+}
+
 }  // namespace idem

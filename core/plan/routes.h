@@ -10,6 +10,8 @@ void numberSends(Plan& plan);
 void traceRoutes(Plan& plan);
 void indexFaults(Plan& plan);
 
+bool hasSubscriber(const Plan& plan);
+
 /// Why nothing reaches one of Plan::unreached, with the channel that was probably meant.
 std::string describeUnreached(const Plan& plan, NodeId service);
 

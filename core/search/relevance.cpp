@@ -125,9 +125,4 @@ Micros longestLeadIn(const Plan& plan) {
   return std::min(longest, kLongestSearchedTime);
 }
 
-bool hasSubscriber(const Plan& plan) {
-  return std::ranges::any_of(
-      plan.nodes, [](const NodePlan& node) { return node.service.delivery.channel != kNoStation; });
-}
-
 }  // namespace idem

@@ -10,8 +10,7 @@ namespace idem {
 std::vector<std::vector<NodeId>> receiversOf(const Plan& plan);
 
 Relevance relevanceOf(const Plan& plan, Grain grain);
-/// Without one, there are no dead letters to speak of.
-bool hasSubscriber(const Plan& plan);
+
 /// The longest time or wait in a plan, expiries aside.
 Micros longestTimeIn(const Plan& plan);
 /// The longest from the striking of a fault to the beginning of its length: a packet's own way.

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/plan/fault.h"
+#include "core/plan/routes.h"
 #include "core/search/explore.h"
-#include "core/search/relevance.h"
 
 namespace idem {
 

@@ -1,3 +1,4 @@
+#include "core/plan/routes.h"
 #include "core/tables/columns.h"
 
 // A row for each try of each message, with what either end made of it.
@@ -134,15 +135,11 @@ TableSpec batches() {
 }
 
 TableSpec deliveries() {
-  const auto suits = [](const Plan& plan) {
-    return std::ranges::any_of(
-        plan.nodes, [](const NodePlan& node) { return node.service.delivery.channel != kNoStation; });
-  };
   return {"deliveries",
           "Deliveries",
           "No broker has delivered to a subscriber.",
           isSentBy<NodeKind::broker>,
-          suits,
+          hasSubscriber,
           {kTime, kGid, kOperation, retitled(kPeer, "Subscriber"), kAttempt,
            retitled(kReception, "At the subscriber"), retitled(kReaction, "At the broker"),
            numberColumn<batchSizeOf>("Batch")},
