@@ -2,7 +2,6 @@
 #include "core/explain/narrator.h"
 #include "core/plan/fault_text.h"
 
-#include "core/explain/repeat.h"
 #include "core/trace/lineage.h"
 
 namespace idem {

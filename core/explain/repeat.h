@@ -21,11 +21,6 @@ struct Repeat {
 /// `first` and `second` are what one receiver did with two requests.
 Repeat whyRepeated(const Narrator& narrator, EventId first, EventId second);
 
-/// Whether a request with a cause of this kind is a retry.
-inline bool leadsToRetry(Kind cause) {
-  return cause == Kind::backoff || cause == Kind::timedOut || cause == Kind::errorReceived;
-}
-
 /// Whether a request is a delivery from an ordered log, whose answer commits the offset.
 bool isFromLog(const Run& run, EventId request);
 

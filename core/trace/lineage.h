@@ -20,6 +20,11 @@ inline auto ofKind(Kind kind) {
   return [kind](const Event& event) { return event.kind == kind; };
 }
 
+/// Whether a request with a cause of this kind is a retry.
+inline bool leadsToRetry(Kind cause) {
+  return cause == Kind::backoff || cause == Kind::timedOut || cause == Kind::errorReceived;
+}
+
 /// `id` or the nearest of its causes that is of this kind.
 EventId nearestCause(const Run& run, EventId id, Kind kind);
 /// The arrival that began the work of which `id` is part.

@@ -80,9 +80,7 @@ class Timeline::Builder {
 
   /// The first release did not record tries.
   bool isRetry(const Event& sent) const {
-    if (sent.tryNumber() != 0) return sent.tryNumber() > 1;
-    const Kind cause = run_[sent.cause].kind;
-    return cause == Kind::backoff || cause == Kind::timedOut || cause == Kind::errorReceived;
+    return sent.tryNumber() != 0 ? sent.tryNumber() > 1 : leadsToRetry(run_[sent.cause].kind);
   }
 
   /// For the message of the event `about`, or for all that it sends.
